@@ -1,0 +1,95 @@
+"""Guided cases: numbers, a question to predict, and its answer."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    title: str
+    x: str
+    dtype: str
+    question: str
+    answer: str
+    temperature: float = 1.0
+
+
+EXAMPLES = {
+    example.name: example
+    for example in (
+        Example(
+            "overflow",
+            "Overflow",
+            "1000, 5000, 10000",
+            "float64",
+            "float64 reaches 1.8e308. What does naive softmax give for these scores?",
+            "NaN, three times. exp overflows above 709.78, so every term is inf. After "
+            "subtracting 10000 the largest term is exp(0) = 1, and the answer is [0, 0, 1].",
+        ),
+        Example(
+            "underflow",
+            "Everything underflows",
+            "-1000, -1001, -1002",
+            "float64",
+            "No score is large, so nothing can overflow. Is naive softmax safe?",
+            "No. Every exp rounds to 0, and 0 / 0 is NaN. The shift works in this direction too, "
+            "and gives 66.5%, 24.5% and 9.0%.",
+        ),
+        Example(
+            "zeros",
+            "Zeros without NaN",
+            "709.5, 709.5",
+            "float64",
+            "exp(709.5) just fits in float64. What does naive softmax give for two of them?",
+            "[0, 0]. Each exp fits, but their sum does not, and a number divided by inf is 0. "
+            "A check for NaN would pass this.",
+        ),
+        Example(
+            "sums-to-one",
+            "Wrong, but sums to 1",
+            "-17, -16.5",
+            "float16",
+            "Here naive softmax gives no NaN, and its result sums to 1. Must it be right?",
+            "No. Both exps round to 6e-8, float16's smallest number, so it gives 50.0% each. "
+            "The true probabilities are 37.8% and 62.2%.",
+        ),
+        Example(
+            "shift",
+            "The shift changes nothing",
+            "101, 102, 103",
+            "float64",
+            "The scores 1, 2, 3 give 9.0%, 24.5% and 66.5%. What happens with 100 added to each?",
+            "Nothing: 9.0%, 24.5% and 66.5% again. Adding 100 multiplies every exp by exp(100), "
+            "which cancels. Only the gaps between scores count.",
+        ),
+        Example(
+            "temperature",
+            "Temperature",
+            "1, 2, 3",
+            "float32",
+            "At T = 1 the top class has 66.5%. Does it get more or less at T = 0.5?",
+            "More: 86.7%. Dividing by 0.5 doubles the gaps. As T falls to 0 the top class takes "
+            "everything, and as T grows all classes become equal.",
+            temperature=0.5,
+        ),
+        Example(
+            "masked",
+            "A masked row",
+            "-1e9, -1e9, -1e9",
+            "float16",
+            "Attention masks a position by setting its score to -1e9. Does the shift save a row "
+            "in which every position is masked?",
+            "Not in float16, where -1e9 is stored as -inf and the shift gives NaN. In float32 "
+            "the same row gives 33.3% each, so the NaN arrives with mixed precision.",
+        ),
+        Example(
+            "why-exp",
+            "Why not divide by the sum?",
+            "-2, 1, 3",
+            "float32",
+            "x / sum(x) also sums to 1, and needs no exp. What does it give here?",
+            "[-1, 0.5, 1.5], which are not probabilities. exp makes every term positive and keeps "
+            "the order: softmax gives 0.6%, 11.8% and 87.6%.",
+        ),
+    )
+}
