@@ -1,0 +1,1 @@
+"""Softmax regression: the `model`, its `training`, and its `validation`."""

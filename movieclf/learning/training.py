@@ -1,0 +1,176 @@
+"""Fit a softmax regression.
+
+With n films, features f and true genres y, training minimises
+
+    mean of −log softmax(f @ W + b)[y]  +  |W|² / (2 · C · n)
+
+which is scikit-learn's multinomial objective. It is convex, and the search starts from 0, so
+the same table always gives the same model. Arrays here hold one film in each column.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from movieclf.core import log_softmax
+from movieclf.core.arrays import Array
+from movieclf.core.blocks import in_blocks
+from movieclf.errors import InputError, quoted
+from movieclf.learning.model import MAX_COLUMNS, MAX_GENRES, Genre, Model, as_counts, features
+from movieclf.notation import counted
+
+C = 3.0  # a mild penalty; docs/training.md has the comparison behind it and the two spreads
+LEAST_SPREAD = 0.35  # a logged measurement that varies less is stretched to this
+SIGNED_SPREAD = 0.6  # a column with negative values is not logged, and is scaled to this
+GRADIENT_TOLERANCE = 1e-5
+MOST_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Step:
+    model: Model
+    loss: float  # with the penalty
+
+
+def train(counts: ArrayLike, genres: Iterable[Any], columns: Sequence[str] = ()) -> Model:
+    """Learn genres from counts, a row for each film. Rows whose genre is None are skipped."""
+    return fit(labelled(counts, genres), columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """The films that have a genre."""
+
+    counts: Array
+    truth: Array  # indices into genres
+    genres: list[Genre]
+
+    def subset(self, rows: Array) -> "Labelled":
+        return Labelled(self.counts[rows], self.truth[rows], self.genres)
+
+
+def labelled(counts: ArrayLike, genres: Iterable[Any]) -> Labelled:
+    films = as_counts(counts)
+    try:
+        labels = genres.tolist() if hasattr(genres, "tolist") else list(genres)
+        names = {label: _genre(label) for label in set(labels)}
+    except TypeError:
+        raise InputError("Give the genres as a list, with one name for each film.") from None
+    if films.ndim != 2 or len(films) != len(labels):
+        raise InputError(
+            f"There are {counted(len(labels), 'genre')} for counts of shape {films.shape}. "
+            "Give one row of counts and one genre for each film."
+        )
+    if not 1 <= films.shape[1] <= MAX_COLUMNS:
+        raise InputError(f"A model takes 1 to {MAX_COLUMNS} count columns, not {films.shape[1]}.")
+    distinct = {name for name in names.values() if name is not None}
+    found = sorted(distinct, key=lambda name: (isinstance(name, str), name))
+    if not 2 <= len(found) <= MAX_GENRES:
+        has = f"only {quoted(found[0])}" if len(found) == 1 else f"{len(found):,}"
+        raise InputError(f"Training needs films of 2 to {MAX_GENRES} genres, and these have {has}.")
+    codes = {label: -1 if name is None else found.index(name) for label, name in names.items()}
+    truth = np.fromiter(map(codes.__getitem__, labels), np.intp, len(labels))
+    everything = Labelled(films, truth, found)
+    return everything.subset(truth >= 0) if None in names.values() else everything
+
+
+def cross_entropy(scores: Array, truth: Array) -> tuple[float, Array]:
+    """Sum of −log p[truth] over films, and its gradient with respect to the scores."""
+    cells = truth * scores.shape[1] + np.arange(scores.shape[1])
+    log_p = log_softmax(scores, axis=0)  # log(softmax) would be -inf for a confident miss
+    gradient = np.exp(log_p, order="C")
+    gradient.ravel()[cells] -= 1
+    return -float(log_p.ravel()[cells].sum()), gradient
+
+
+def fit(
+    films: Labelled, columns: Sequence[str] = (), watch: Callable[[Step], None] | None = None
+) -> Model:
+    """Find the optimum. `watch` is told of the starting point and of each step."""
+    from scipy.optimize import minimize  # slow to load, and nothing else needs it
+
+    (count, width), genres = films.counts.shape, len(films.genres)
+    if len(columns) not in (0, width):
+        raise InputError(f"There are {len(columns)} column names for {width} columns.")
+    design = _Design.of(films.counts)
+    penalty = np.append(np.full(width, 1 / C), 0)  # the bias goes free
+    # The search runs in coordinates where the columns are uncorrelated, and takes fewer steps.
+    curvature = (design.inputs @ design.inputs.T / genres + np.diag(penalty)) / count
+    basis = np.linalg.inv(np.linalg.cholesky(curvature))
+
+    def objective(position: Array) -> tuple[float, Array]:
+        weights = position.reshape(genres, -1) @ basis
+
+        def part(rows: slice) -> tuple[float, Array]:
+            inputs = design.inputs[:, rows]
+            loss, by_score = cross_entropy(weights @ inputs, films.truth[rows])
+            return loss, by_score @ inputs.T
+
+        losses, gradients = zip(*in_blocks(part, count, 32 * genres), strict=True)
+        loss = sum(losses) + (penalty * weights**2).sum() / 2
+        gradient = sum(gradients) + penalty * weights
+        return loss / count, (gradient @ basis.T).ravel() / count
+
+    def model_at(position: Array) -> Model:
+        found = position.reshape(genres, -1) @ basis
+        weights = (found[:, :-1] * design.scale).T.copy()
+        bias = found[:, -1] - design.centre @ weights
+        limits = design.low, design.high
+        return Model(films.genres, list(columns), design.logged, weights, bias, *limits)
+
+    def report(intermediate_result: Any) -> None:  # scipy looks for this parameter name
+        if watch:
+            watch(Step(model_at(intermediate_result.x), float(intermediate_result.fun)))
+
+    start = np.zeros(genres * (width + 1))
+    if watch:
+        watch(Step(model_at(start), float(np.log(genres))))
+    options = {"gtol": GRADIENT_TOLERANCE, "ftol": 1e-14, "maxiter": MOST_STEPS}
+    callback = report if watch else None
+    end = minimize(
+        objective, start, jac=True, method="L-BFGS-B", options=options, callback=callback
+    )
+    return model_at(end.x)
+
+
+@dataclass(frozen=True, eq=False)
+class _Design:
+    """inputs = (features − centre) · scale, above a row of ones for the bias."""
+
+    inputs: Array
+    logged: Array
+    centre: Array
+    scale: Array
+    low: Array
+    high: Array
+
+    @classmethod
+    def of(cls, counts: Array) -> "_Design":
+        inputs = np.ones((counts.shape[1] + 1, len(counts)))
+        values = inputs[:-1]
+        in_blocks(lambda rows: np.copyto(values[:, rows], counts[rows].T), len(counts), 1024)
+        low, high = values.min(1), values.max(1)
+        logged = low >= 0
+        # Standardising true counts would make much of a scene that is seldom seen.
+        true_counts = logged & (low <= 1) & (values == np.rint(values)).all(1)
+        values[:] = features(values.T, logged).T
+        centre = values.mean(1)
+        values -= centre[:, None]
+        spread = np.sqrt(np.einsum("ij,ij->i", values, values) / len(counts))
+        varies = spread > 1e-12 * np.abs(centre) + 1e-50
+        wanted = np.where(logged, np.maximum(spread, LEAST_SPREAD), SIGNED_SPREAD)
+        scale = np.divide(wanted, spread, out=np.ones_like(spread), where=varies & ~true_counts)
+        values *= scale[:, None]
+        return cls(inputs, logged, centre, scale, low, high)
+
+
+def _genre(label: Any) -> Genre | None:
+    if isinstance(label, str):
+        return str(label)
+    if label is None or label != label:  # pandas marks a missing genre with NaN
+        return None
+    whole = isinstance(label, int | float | np.number) and float(label).is_integer()
+    return int(label) if whole else str(label)
