@@ -1,0 +1,3 @@
+from movieclf.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,268 @@
+"""Scores from pasted text: a printed array, a list, JSON or spreadsheet cells.
+
+Nothing is evaluated. The wrapping is cut away, and what is left must be numbers and brackets.
+"""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from movieclf.core.arrays import Array
+from movieclf.errors import InputError, quoted
+from movieclf.formats import Format, find_format
+from movieclf.notation import counted, exact
+
+MAX_VALUES = 300_000
+MAX_CHARACTERS = 40 * MAX_VALUES
+MAX_DEPTH = 32
+
+_TYPE = r"b?float(?:16|32|64)?|half|double|u?int(?:8|16|32|64)?"
+_DTYPE = re.compile(
+    r"dtype ?[=:] ?['\"]?([\w.]{1,40})|\b(b?float(?:16|32|64)|half|double)\b|\b(Half|Double)Tensor"
+)
+_CALLS = rf"(?:[A-Z]\w{{0,8}})?Tensor|tensor|(?:as|Device)?[Aa]rray|matrix|constant|c|{_TYPE}"
+_MODULE = r"(?:(?:np|numpy|jnp|jax|torch|tf|math|ml_dtypes|mx)\.){0,2}"
+# Each piece of wrapping: a mark that the text must hold, its pattern, and what takes its place.
+_WRAPPING = [
+    (mark, re.compile(pattern, re.MULTILINE), replacement)
+    for mark, pattern, replacement in (
+        ("\x1b", r"\x1b\[[\d;]{0,20}m", ""),
+        ("`", r"^ {0,8}```\w{0,20} ?$|`", ""),
+        (">>>", r"^>>> [^\n\[]{0,200}(?=\n[^.>])|^>>> ", ""),
+        ("#", r"(?:^|(?<=\s))# .*", ""),
+        ("]:", r"^(?:Out|In) ?\[\d{1,9}\]:", ""),
+        ("Parameter", r"Parameter containing:", ""),
+        ("<tf.", r"<tf\.\w{1,20}(?:[^=]{0,80}=){1,4}?(?<=numpy=)|>\s{0,9}\Z", ""),
+        ("{", r"\A\s{0,99}\{\s{0,99}[\"'][^\"'\n]{0,80}[\"'] ?:([^{}:]*)\}\s{0,99}\Z", r"\1"),
+        ("", r"\A\s{0,99}[A-Za-z_][\w. ]{0,60}[=:]", ""),
+        (
+            "=",
+            r",\s{0,99}[a-z_]{1,20} ?= ?"
+            r"(?:\([\d, ]{0,200}\)|<[^<>]{0,80}>|[\w.]{0,40}\([^()]{0,80}\)|[\w.:'\"]{1,40})",
+            "",
+        ),
+        (
+            ").",
+            r"(?<=\))(?:\.(?:astype|to|cuda|cpu|half|double|b?float\d{0,2})\([^()]{0,80}\))+",
+            "",
+        ),
+        ("float", r"\bfloat\(['\"]([-+]?\w{3,8})['\"]\)", r"\1"),
+        ("", rf"\b{_MODULE}(?:(?:{_CALLS})(?=\()|(?=inf\b|nan\b))", ""),
+        ("float", rf", ?['\"]?{_MODULE}b?float(?:16|32|64)['\"]?(?=\))", ""),
+        ('"', '"', ""),
+        ("'", r"(?<!\d)'|'(?!\d)", ""),
+    )
+]
+_LETTER = re.compile(r"[A-DF-Za-df-z]")
+_MISSING = re.compile(r"(?:^|[,;]) *+[,;]|\t *+\t(?=.)", re.MULTILINE)
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}(?:\.\d+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    values: Array
+    format: Format | None = None  # if the source named one
+    note: str = ""  # anything assumed in reading it
+
+
+def parse_scores(text: str) -> Scores:
+    if len(text) > MAX_CHARACTERS:
+        raise too_many_values()
+    text = unicodedata.normalize("NFKC", re.sub("[²³¹⁰-⁹]", "^", text))
+    for odd, plain in zip(
+        "−–、\r\ufeff\u200b“”‘’∞", [*"--,\n", "", "", *"\"\"''", "inf"], strict=True
+    ):
+        text = text.replace("\r\n", "\n").replace(odd, plain)
+    if "..." in text:
+        raise InputError(
+            'The print is shortened with "...", so numbers are missing. Save the whole array with '
+            'np.save("x.npy", x), or np.save("x.npy", x.detach().float().cpu().numpy()) in '
+            "PyTorch, and open that file."
+        )
+    named = None
+    if _LETTER.search(text):
+        formats = [find_format(match[match.lastindex or 0]) for match in _DTYPE.finditer(text)]
+        named = formats[-1] if formats else None
+    for mark, pattern, replacement in _WRAPPING:
+        if mark in text and (mark or _LETTER.search(text)):
+            text = pattern.sub(replacement, text)
+
+    values, note = (_nested(text), "") if re.search(r"[\[\]()]", text) else _cells(text)
+    if not values.size:
+        raise InputError("There are no numbers. Enter some, such as 0.2, 3, 10.")
+    return Scores(np.atleast_1d(values), named, note)
+
+
+def scores_as_text(values: Array, separator: str = ", ") -> str:
+    """Text that `parse_scores` reads back as the same array."""
+
+    def nested(part: Array) -> str:
+        items = map(exact, part.tolist()) if part.ndim == 1 else map(nested, part)
+        return f"[{separator.join(items)}]"
+
+    return nested(values)[1:-1] if values.ndim == 1 else nested(values)
+
+
+def _nested(text: str) -> Array:
+    """Numbers in brackets. Each open bracket gathers the shapes of the items inside it."""
+    if text.count("[") + text.count("(") > 2 * MAX_VALUES:
+        raise too_many_values()
+    if ";" in text and text.count("[") == 1:  # MATLAB's [1 2; 3 4]
+        inner = text.strip().removesuffix(";").removeprefix("[").removesuffix("]")
+        if not re.search(r"[\[\]()]", inner):
+            return _cells(inner)[0]
+    if accounting := re.search(r"^\([\d.,]{1,30}\)$", text, re.MULTILINE):
+        if re.search(r"^[-\d]", text, re.MULTILINE):
+            raise InputError(f"Write {quoted(accounting[0])} with a minus sign, if it is negative.")
+    tokens: list[str] = []
+    stack: list[tuple[str, list[tuple[int, ...]]]] = [("", [])]
+    start = 0
+    for bracket in re.finditer(r"[\[\]()]|\Z", text):
+        between, start = text[start : bracket.start()], bracket.end()
+        entries = _entries(between, len(tokens), after_item=bool(stack[-1][1]))
+        tokens += entries
+        stack[-1][1].extend([()] * len(entries))
+        if bracket[0] in ("[", "("):
+            if entries and between[-1] not in ",; \t\n":
+                raise InputError(f"{quoted(entries[-1] + bracket[0])} is not a number or an array.")
+            stack.append((bracket[0], []))
+            if len(stack) > MAX_DEPTH:
+                raise InputError(f"The brackets are nested more than {MAX_DEPTH} deep.")
+        elif bracket[0]:
+            opener, items = stack.pop()
+            if opener + bracket[0] not in ("[]", "()"):
+                raise InputError(f'A "{bracket[0]}" has no opening bracket to match it.')
+            grouping = opener == "(" and len(items) == 1 and not between.rstrip().endswith(",")
+            stack[-1][1].append(items[0] if grouping else _shape(items, tokens))
+    if len(stack) > 1:
+        raise InputError(f'A "{stack[-1][0]}" is never closed. Was the text cut short?')
+    items = stack[0][1]
+    return _floats(tokens).reshape(items[0] if len(items) == 1 else _shape(items, tokens))
+
+
+def _shape(items: list[tuple[int, ...]], tokens: list[str]) -> tuple[int, ...]:
+    for index, shape in enumerate(items):
+        if shape != items[0]:
+            _floats(tokens)  # a stray word is the likelier cause, and is named first
+            first, odd = (
+                counted(math.prod(s), "number") + f" in shape {s}" * (len(s) > 1)
+                if s
+                else "no brackets"
+                for s in (items[0], shape)
+            )
+            raise InputError(
+                f"Every row must be as long as the others, but row {index} has {odd} "
+                f"and row 0 has {first}."
+            )
+    return (len(items), *items[0]) if items else (0,)
+
+
+def _cells(text: str) -> tuple[Array, str]:
+    """Numbers without brackets. Lines are rows, but a single column is one vector."""
+    lines = [line for line in text.splitlines() if line.strip(" \t,;")]
+    if len(lines) > MAX_VALUES + 1 or len(text.split(None, MAX_VALUES + 99)) > MAX_VALUES + 99:
+        raise too_many_values()
+    notes = []
+    if len(lines) > 1 and re.match(r"(Name: .*)?dtype: ", lines[-1]):  # a pandas Series
+        lines = [line.split()[-1] for line in lines[:-1]]
+    while len(lines) > 1 and len(notes) < 3 and _is_heading(lines[0]):
+        notes.append(f"{quoted(lines.pop(0).strip())} was read as a heading.")
+    if _has_decimal_commas(lines):
+        lines = [line.replace(",", ".") for line in lines]
+        notes.append("Commas were read as decimal points.")
+    if len(lines) == 1 and all(
+        len(part.split()) + ("," in part) > 1 for part in lines[0].split(";")
+    ):
+        lines = lines[0].split(";")
+    elif (
+        len(lines) > 1 and lines[0].rstrip().endswith(",") and not lines[-1].rstrip().endswith(",")
+    ):
+        lines = [" ".join(lines)]  # one list, wrapped
+
+    tokens: list[str] = []
+    shapes: list[tuple[int, ...]] = []
+    for line in lines:
+        entries = _entries(line.strip().rstrip(",; "), len(tokens), after_item=False)
+        tokens += entries
+        shapes.append((len(entries),))
+    shape = _shape(shapes, tokens)
+    return _floats(tokens).reshape(-1 if 1 in shape else shape), " ".join(notes)
+
+
+def _is_heading(line: str) -> bool:
+    words = re.split(r"[\t,;]", line.strip(" \t,;"))
+    return all(word.strip()[:1].isalpha() and not _is_number(word.split()[0]) for word in words)
+
+
+def _has_decimal_commas(lines: list[str]) -> bool:
+    """Whether commas stand inside the numbers. Where they could as well separate them, refuse."""
+    text = "\n".join(lines)
+    if grouped := re.search(r"(?<![\d.])[1-9]\d{0,2}(?:,\d{3})*?,0\d\d(?!\d)", text):
+        if "\t" not in text and ";" not in text and len(lines) == 1:
+            raise _ambiguous(grouped[0])
+    cells = [cell.rstrip(",") for cell in text.replace(";", " ").split()] if "," in text else []
+    with_comma = [cell for cell in cells if "," in cell]
+    if len(cells) < 2 or not with_comma:
+        return False
+    if all(map(_THOUSANDS.fullmatch, with_comma)) or re.search(r",0\d\d,|,\d{3},0\d\d", text):
+        raise _ambiguous(with_comma[0])
+    if "." in text or not all(map(_DECIMAL_COMMA.fullmatch, with_comma)):
+        return False
+    if re.search(r"\d,? +[-+\d]", text) or (len(with_comma) == len(cells) and "\t" not in text):
+        raise _ambiguous(with_comma[0])
+    return True
+
+
+def _entries(text: str, so_far: int, after_item: bool) -> list[str]:
+    if after_item:
+        text = text.lstrip().removeprefix(",")
+    if gap := _MISSING.search(text.replace("\n", " ") if "\t" not in text else text):
+        before = so_far + len(text[: gap.start()].replace(",", " ").split())
+        raise InputError(f"Entry {before + 1} is empty. Enter a number or remove the separator.")
+    entries = text.replace(",", " ").replace(";", " ").split(None, MAX_VALUES)
+    if so_far + len(entries) > MAX_VALUES:
+        raise too_many_values()
+    return entries
+
+
+def _floats(tokens: list[str]) -> Array:
+    try:
+        values = np.array(list(map(float, tokens)))
+    except ValueError:
+        index, word = next((i, word) for i, word in enumerate(tokens, 1) if not _is_number(word))
+        raise InputError(
+            f"Entry {index}: {quoted(word)} is not a number. Correct it or remove it."
+        ) from None
+    for index in np.flatnonzero(np.isinf(values)):
+        if "inf" not in tokens[index].lower():
+            raise InputError(
+                f"Entry {index + 1}: {quoted(tokens[index])} is too large even for float64. "
+                "Write inf if you mean infinity."
+            )
+    return values
+
+
+def _is_number(word: str) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return True
+
+
+def _ambiguous(cell: str) -> InputError:
+    return InputError(
+        f"The comma in {quoted(cell)} could separate two numbers or be part of one. Write numbers "
+        "with a decimal point and no thousands separator, or put each row in brackets."
+    )
+
+
+def too_many_values() -> InputError:
+    return InputError(
+        f"That is more than the {MAX_VALUES:,} values that text may hold. "
+        'Save the array with np.save("x.npy", x), and open that file.'
+    )
