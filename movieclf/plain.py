@@ -12,4 +12,4 @@ def spreadsheet_text(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>#$~|&!@]|:(?=\S))", r"\\\1", " ".join(text.split()))

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from movieclf.core.arrays import Array
 from movieclf.core.blocks import in_blocks
 from movieclf.learning.model import Model, too_close
+from movieclf.learning.verdict import CLOSE, OUTSIDE
 from movieclf.notation import counted, listed
 from movieclf.plain import FORMULA, SIGNED_NUMBER
 from movieclf.reading.layout import Sheet
 from movieclf.reading.tables import Table
 
 BATCH_CELLS = 2_000_000  # written at once, which bounds the memory that the text takes
-CLOSE, OUTSIDE = "too close to call", "far outside the training films"
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,6 +85,10 @@ class Report:
     def rows_with(self, cause: str) -> Array:
         return np.flatnonzero((self.causes["naive"] == cause) | (self.causes["stable"] == cause))
 
+    def next_row_with(self, cause: str, after: int) -> int:
+        rows = self.rows_with(cause)
+        return int(rows[rows.searchsorted(after, "right") % len(rows)])
+
     @cached_property
     def focus(self) -> int:
         """The row to look at: the chosen one, or the first that the shift does not save."""

@@ -57,7 +57,7 @@ def find_sheet(grid: Grid, note: str = "") -> Sheet:
     if skipped := [str(i + 1) for i in above + sorted(first + i for i in within)]:
         notes += [f"Rows left out as titles, comments or totals: {listed(skipped)}."]
     return Sheet(
-        _unique([names[i] if names else "" for i in kept]),
+        unique_names([names[i] if names else "" for i in kept]),
         [columns[i] if rows.all() else columns[i].filter(rows) for i in kept],
         np.flatnonzero(rows) + first + 1,
         header is not None,
@@ -150,7 +150,7 @@ def _trimmed(column: pa.Array) -> pa.Array:
     return pc.utf8_trim(column, _SPACE) if data.min(initial=127) <= ord(" ") else column
 
 
-def _unique(names: Line) -> Line:
+def unique_names(names: Line) -> Line:
     found: dict[str, str] = {}
     for index, name in enumerate(names, 1):
         name = name or f"column {index}"

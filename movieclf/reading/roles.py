@@ -46,6 +46,10 @@ class Roles:
     title: int | None
     left_out: dict[int, str]  # with the reason
 
+    def as_choice(self, sheet: Sheet) -> Choice:
+        genre, title = ("" if i is None else sheet.names[i] for i in (self.genre, self.title))
+        return Choice([sheet.names[i] for i in self.counts], genre, title)
+
 
 @dataclass(frozen=True, eq=False)
 class _Column:

@@ -62,6 +62,11 @@ class Table:
         sizes = Counter(self.genres)
         return Counter({genre: size for genre, size in sizes.items() if genre is not None})
 
+    @cached_property
+    def first_unlabelled(self) -> int:
+        """The first film that has no genre or, failing that, the first film."""
+        return self.genres.index(None) if None in self.genres else 0
+
     def labelled(self) -> Labelled:
         if self.roles.genre is None:
             raise InputError("No genre column was found, so there is nothing to learn. Choose one.")
@@ -123,6 +128,8 @@ def read_sheet(data: bytes, limits: Limits = NO_LIMITS) -> Sheet:
 
 
 def interpret(sheet: Sheet, choice: Choice, model: Model | None = None) -> Table:
+    if not len(sheet):
+        raise InputError("The table has no films. Add a row.")
     names, width = (model.columns, len(model.logged)) if model else ([], 0)
     roles = find_roles(sheet, choice, names, width)
     found = len(roles.counts)

@@ -35,6 +35,30 @@ class Sweep:
     centre: float = 0
     half_width: float = 0  # of the band in which the format is expected to cope
 
+    def position(self, value: float) -> float:
+        """From 0 to 1: by the logarithm for T; for b evenly in the band, and squeezed far away."""
+
+        def stretch(v: float) -> float:
+            return (
+                math.asinh((v - self.centre) / self.half_width) if self.half_width else math.log(v)
+            )
+
+        low, high = stretch(self.points[0].value), stretch(self.points[-1].value)
+        return (stretch(value) - low) / (high - low) if high > low else 0.5
+
+    @property
+    def ticks(self) -> list[float]:
+        """Values to label, far enough apart to be read on a phone."""
+        edges = [start for start, _, _ in self.bands[1:]]
+        if not self.half_width:
+            edges = [10.0 ** round(math.log10(point.value)) for point in self.points]
+        ticks: list[float] = []
+        for value in [*self.marks.values(), *edges]:
+            here = self.position(value)
+            if 0.01 < here < 0.99 and all(abs(here - self.position(t)) > 0.15 for t in ticks):
+                ticks.append(value)
+        return ticks
+
     @property
     def bands(self) -> list[tuple[float, float, str]]:
         """Runs of points that share a fate: start, end and failure."""

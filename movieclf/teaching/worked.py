@@ -14,7 +14,8 @@ p_i &= \frac{e^{x_i}}{\sum_j e^{x_j}} = \frac{C\,e^{x_i}}{\sum_j C\,e^{x_j}} \\[
     &= \frac{e^{x_i + b}}{\sum_j e^{x_j + b}}, \qquad b = \log C
 \end{aligned}"""
 CONCLUSION = (
-    "So any shift b leaves the probabilities unchanged. With b = −max(x) the largest term is "
+    "Multiplying top and bottom by C is the same as adding b = log C to every score, so no shift "
+    "changes a probability. With b = −max(x) the largest term is "
     "exp(0) = 1: no exp overflows, and the sum is at least 1."
 )
 

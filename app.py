@@ -1,0 +1,3 @@
+from movieclf.ui.page import main
+
+main()

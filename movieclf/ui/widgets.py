@@ -1,0 +1,104 @@
+"""Pieces that several views use."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from movieclf.errors import InputError, quoted
+from movieclf.formats import FORMATS
+from movieclf.plain import markdown_text
+from movieclf.ui import session
+from movieclf.ui.charts import Chart
+
+MAX_UPLOAD = 25 * 2**20
+_ONE_UPLOAD_AT_A_TIME = threading.Lock()  # reading takes several times the file's size in memory
+
+
+def controls_and_result(ratio: tuple[int, int] = (1, 3)) -> tuple[DeltaGenerator, DeltaGenerator]:
+    left, right = st.columns(ratio, gap="medium")
+    return left.container(key="controls"), right.container(key="result")
+
+
+def safe(message: str) -> str:
+    """A message as Markdown that shows it literally. Quoted values become code, so never links."""
+    parts = re.split(r'("[^"`]+")', message)
+    return "".join(
+        f"`{part[1:-1]}`"
+        if index % 2
+        else " " * part.startswith(" ") + markdown_text(part) + " " * part.endswith(" ")
+        for index, part in enumerate(parts)
+    )
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    """Bad input ends the block with its message."""
+    try:
+        yield
+    except InputError as error:
+        st.error(safe(str(error)))
+
+
+def drawer(label: str, key: str, expanded: bool = False) -> DeltaGenerator | None:
+    """An expander that costs nothing while it is closed: then there is nothing to fill."""
+    box = st.expander(label, expanded, key=key, on_change=session.update)
+    return box if box.open else None
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float, str], None]]:
+    """A progress bar that appears only if the work turns out to be long."""
+    slot, start = st.empty(), time.monotonic()
+
+    def report(done: float, text: str) -> None:
+        if time.monotonic() - start > 0.3:
+            slot.progress(done, text)
+
+    yield report
+    slot.empty()
+
+
+def draw(chart: Chart, key: str, **options: Any) -> None:
+    spec = {**chart.spec, "datasets": chart.data}
+    st.vega_lite_chart(spec=spec, key=key, alt=chart.alt, height=chart.height, **options)
+
+
+def format_picker(shown: str) -> None:
+    on_change = session.showing("dtype", shown, lambda name: session.update(dtype=name))
+    st.segmented_control(
+        "Format", list(FORMATS), required=True, width="stretch", size="small", **on_change
+    )
+
+
+def download(label: str, name: str, data: Callable[[], bytes | str]) -> None:
+    """The file is made when the button is pressed, and not before."""
+    st.download_button(label, data, name, on_click="ignore", key=f"download {label}")
+
+
+def uploader(label: str, key: str, types: list[str], read: Callable[[str, bytes], None]) -> None:
+    """Hand a new file to `read` once, and drop its bytes: Streamlit would keep every upload."""
+    turn = st.session_state.setdefault(f"{key} turn", 0)
+    file = st.file_uploader(label, types, key=f"{key} {turn}", on_change=session.update)
+    if file is None:
+        if problem := st.session_state.pop(f"{key} problem", None):
+            st.error(safe(problem))
+        return
+    with st.spinner("Reading the file…"), _ONE_UPLOAD_AT_A_TIME:
+        try:
+            if file.size > MAX_UPLOAD:
+                raise InputError("The file is larger than 25 MB. The command takes any size.")
+            read(file.name, file.getvalue())
+        except InputError as error:
+            st.session_state[f"{key} problem"] = f"{quoted(file.name)} was not opened. {error}"
+        st.session_state[f"{key} turn"] += 1
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    session.update()
+    st.rerun()
