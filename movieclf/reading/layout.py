@@ -55,7 +55,7 @@ def find_sheet(grid: Grid, note: str = "") -> Sheet:
         raise _no_numbers()
     notes = [note] if note else []
     if skipped := [str(i + 1) for i in above + sorted(first + i for i in within)]:
-        notes += [f"Rows left out as titles, comments or totals: {listed(skipped)}."]
+        notes += [f"Rows left out as titles, units, comments or totals: {listed(skipped)}."]
     return Sheet(
         unique_names([names[i] if names else "" for i in kept]),
         [columns[i] if rows.all() else columns[i].filter(rows) for i in kept],
@@ -98,7 +98,9 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
         run = [*run, index] if run and run[-1] == index - 1 else [index]
     if run:  # a row of group names above, or of units below, has fewer different words
         header = max(run, key=lambda i: len({cell for cell in head[i] if cell}) - len(numeric[i]))
-        return header, header + 1
+        below = [cell for i, cell in enumerate(head[header + 1]) if i not in usual]
+        units = header + 1 in run and all(re.fullmatch(r"\W*|[(\[].*", cell) for cell in below)
+        return header, header + 1 + (units and not numeric[header + 1])
     while start and numeric[start - 1] & usual and 2 * sum(map(bool, head[start - 1])) > size:
         start -= 1  # a row with a bad cell is still data
     return None, start

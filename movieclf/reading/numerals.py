@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -40,30 +41,47 @@ def rough_number(cell: str) -> float:
 
 def to_numbers(columns: Sequence[pa.Array], separator: str, place: Place) -> Array:
     """A matrix with these columns. The first cell that is not a number is named."""
-    counts = np.empty((len(columns[0]), len(columns)), order="F")
-    spelled: dict[int, pa.DictionaryArray] = {}
+    counts = np.zeros((len(columns[0]), len(columns)), order="F")
+    spelled = {}
     for index, column in enumerate(columns):
-        # Where semicolons separate, 1.250 may well be more than a thousand.
-        doubtful = separator == ";" and _has_only_grouping_points(column)
-        if not doubtful and (plain := _plain(column)) is not None:
-            counts[:, index] = plain
+        if (plain := _plain(column)) is None:
+            spelled[index] = _Spelled.of(column, separator)
         else:
-            spelled[index] = column.dictionary_encode()
+            counts[:, index] = plain
+    marks = set[str]().union(*(column.marks for column in spelled.values()))
 
-    texts = {index: _without_unit(c.dictionary.to_pylist()) for index, c in spelled.items()}
-    marks = {index: _decimal_marks(cells) for index, cells in texts.items()}
-    elsewhere = set().union(*marks.values())
-    if spelled and (np.delete(counts, list(spelled), axis=1) % 1).any():
-        elsewhere.add(".")
-    for index, cells in texts.items():
-        found = marks[index] or elsewhere
-        mark = next(iter(found)) if len(found) == 1 else "." if found else ""
-        values = np.array([_value(cell, mark) for cell in cells])
-        counts[:, index] = values[spelled[index].indices.to_numpy()]
+    # Where commas may be decimal marks, 1.250 may be more than a thousand.
+    if "," in marks or separator in (";", "\t"):
+        for index, column in enumerate(columns):
+            if index not in spelled and _has_only_grouping_points(column):
+                spelled[index], counts[:, index] = _Spelled.of(column, separator), 0
+    if spelled and (counts % 1).any():
+        marks.add(".")
+    marks = marks.union(*(column.marks for column in spelled.values()))
+
+    for index, cells in sorted(spelled.items()):
+        found = cells.marks or marks  # a column that gives no sign follows the others
+        decimal = "." if "." in found else "," if found else ""
+        counts[:, index] = np.array([_value(cell, decimal) for cell in cells.distinct])[cells.codes]
         if (bad := np.flatnonzero(np.isnan(counts[:, index]))).size:
             cell = columns[index][bad[0]].as_py()
-            raise InputError(f"{place(index, bad[0])}: {_complaint(cell, mark)}")
+            raise InputError(f"{place(index, bad[0])}: {_complaint(cell, decimal)}")
     return counts
+
+
+@dataclass(frozen=True, eq=False)
+class _Spelled:
+    """A column that is not plain numbers. Each distinct cell is looked at once."""
+
+    distinct: list[str]
+    codes: Array
+    marks: set[str]
+
+    @classmethod
+    def of(cls, column: pa.Array, separator: str) -> "_Spelled":
+        encoded = column.dictionary_encode()
+        cells = _without_unit(encoded.dictionary.to_pylist())
+        return cls(cells, encoded.indices.to_numpy(), _decimal_marks(cells, separator))
 
 
 def _plain(column: pa.Array) -> Array | None:
@@ -92,7 +110,7 @@ def _without_unit(cells: list[str]) -> list[str]:
     return [c.removeprefix(first["before"]).removesuffix(first["after"]).strip() for c in cells]
 
 
-def _decimal_marks(cells: list[str]) -> set[str]:
+def _decimal_marks(cells: list[str], separator: str) -> set[str]:
     """The marks that some cell can only be using as its decimal point."""
     marks = set()
     for cell in cells:
@@ -102,6 +120,9 @@ def _decimal_marks(cells: list[str]) -> set[str]:
                 marks.add(mark)
             elif cell.count(mark) > 1:
                 marks.add(other)
+    if not marks and separator == "," and any(map(str.isdecimal, cells)):
+        # Beside a bare 105, "1,200" is no decimal: its last zero would have been dropped.
+        return {"." for cell in cells if "," in cell and cell.endswith("0")}
     return marks
 
 

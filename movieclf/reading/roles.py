@@ -190,22 +190,29 @@ def _genre(
     if asked := [c for c in free if "?" in c.cells and not c.known]:
         return asked[-1].index
 
-    texts = [column for column in free if column.known and not column.numeric]
-    likely = [c for c in texts if 2 <= c.distinct <= min(MAX_GENRES, 0.6 * len(c.cells))]
-    if not likely and texts and texts[-1].distinct <= 6:
-        # Too few films for a genre to repeat: it is the text that follows the counts.
-        last, numbers = texts[-1], [column.index for column in free if column.numeric]
-        if last.index > min(numbers, default=0) and (titled or len(texts) > 1 or last.distinct < 5):
-            likely = [last] * (last.distinct > 1 or not sheet.named)
-    if len(likely) > 1:
-        at_edge = [column for column in likely if column in (free[0], free[-1])]
-        if not at_edge and must_know:
-            names_found = _all([sheet.names[column.index] for column in likely])
-            raise InputError(f"The genre could be any of {names_found}. Choose the genre column.")
-        likely = at_edge
+    numeric = [column for column in free if column.numeric]
+    likely = _genre_like(free, sheet.named, titled)
+    if len(likely) > 1 and numeric:  # the one that stands alone on its side of the counts
+        sides = ([c for c in likely if (c.index > numeric[0].index) == after] for after in (0, 1))
+        likely = [side[0] for side in sides if len(side) == 1] or likely
+    if len(likely) > 1 and must_know:
+        names_found = _all([sheet.names[column.index] for column in likely])
+        raise InputError(f"The genre could be any of {names_found}. Choose the genre column.")
     if likely:
-        return likely[-1].index
-    return None if all_needed else _numbered_genre([c for c in free if c.numeric])
+        return likely[0].index if len(likely) == 1 else None
+    return None if all_needed else _numbered_genre(numeric)
+
+
+def _genre_like(free: list[_Column], named: bool, titled: bool) -> list[_Column]:
+    """Columns of text whose values repeat."""
+    texts = [column for column in free if column.known and not column.numeric]
+    repeating = [c for c in texts if 2 <= c.distinct <= min(MAX_GENRES, 0.6 * len(c.cells))]
+    if repeating or not texts:
+        return repeating
+    # With too few films for a genre to repeat, it is the text that follows the counts.
+    last, first_count = texts[-1], next((c.index for c in free if c.numeric), 0)
+    most = 6 if titled or len(texts) > 1 else 4
+    return [last] if last.index > first_count and int(named) < last.distinct <= most else []
 
 
 def _numbered_genre(numeric: list[_Column]) -> int | None:

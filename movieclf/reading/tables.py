@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import pyarrow as pa
@@ -39,11 +40,9 @@ class Table:
 
     @cached_property
     def titles(self) -> list[str]:
-        return (
-            [self.title(row) for row in range(len(self.sheet))]
-            if self.roles.title is None
-            else (self.sheet.columns[self.roles.title].to_pylist())
-        )
+        if self.roles.title is None:
+            return [self.title(row) for row in range(len(self.sheet))]
+        return list(self.sheet.columns[self.roles.title].to_pylist())
 
     def title(self, row: int) -> str:
         """A film's title or, for want of one, its row in the file."""
@@ -161,10 +160,15 @@ def _genres(column: pa.Array) -> list[str | None]:
     spellings, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
     keys = [genre_key(spelling) for spelling in spellings]
     usual: dict[str, str | None] = dict.fromkeys(NO_GENRE)
-    for index in np.argsort(-np.bincount(codes), kind="stable"):
-        numbered = keys[index].lstrip("-").isdecimal()
-        usual.setdefault(
-            keys[index], keys[index] if numbered else " ".join(spellings[index].split())
-        )
+    sizes = np.bincount(codes).tolist()
+
+    def preference(index: int) -> tuple[object, ...]:
+        text = spellings[index]
+        odd = not is_normalized("NFKC", text), text.islower(), text.isupper(), len(text)
+        return -sizes[index], *odd, text
+
+    for index in sorted(range(len(keys)), key=preference):
+        key, spelling = keys[index], normalize("NFC", " ".join(spellings[index].split()))
+        usual.setdefault(key, key if key.lstrip("-").isdecimal() else spelling)
     genres: list[str | None] = np.array([usual[key] for key in keys], dtype=object)[codes].tolist()
     return genres

@@ -15,7 +15,7 @@ p_i &= \frac{e^{x_i}}{\sum_j e^{x_j}} = \frac{C\,e^{x_i}}{\sum_j C\,e^{x_j}} \\[
 \end{aligned}"""
 CONCLUSION = (
     "Multiplying top and bottom by C is the same as adding b = log C to every score, so no shift "
-    "changes a probability. With b = −max(x) the largest term is "
+    "changes a probability. With b\xa0=\xa0−max(x) the largest term is "
     "exp(0) = 1: no exp overflows, and the sum is at least 1."
 )
 

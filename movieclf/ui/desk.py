@@ -47,15 +47,17 @@ class Desk:
     @cached_property
     def roles(self) -> Roles:
         """The columns' roles, even of a table that has a bad cell."""
-        try:
-            return find_roles(self.sheet, self.choice)
-        except InputError:
-            return Roles([], None, None, {})
+        for choice in (
+            (self.choice, Choice(genre="")) if len(self.sheet) else ()
+        ):  # the genre may be what is in doubt
+            with suppress(InputError):
+                return find_roles(self.sheet, choice)
+        return Roles([], None, None, {})
 
     @property
     def firm_choice(self) -> Choice:
         """The roles spelled out, so that an edit cannot change the guess."""
-        return self.roles.as_choice(self.sheet)
+        return self.roles.as_choice(self.sheet) if len(self.sheet) else self.choice
 
     @property
     def is_editable(self) -> bool:

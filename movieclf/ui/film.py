@@ -9,19 +9,20 @@ from movieclf.teaching.films import EXAMPLE_FILMS, GENRES, TEST_FILMS, Film
 from movieclf.teaching.worked import CONCLUSION, DERIVATION
 from movieclf.ui import comparison, lessons, markup, session
 from movieclf.ui.state import MAX_SCENES, State
-from movieclf.ui.widgets import controls_and_result, format_picker
+from movieclf.ui.widgets import format_picker, layout
 
 
 def show(state: State) -> None:
     film = Film(state.fights, state.kisses)
     report = explain(film.counts, state.dtype or "float32")
     row = report.row(names=GENRES)
-    controls, result = controls_and_result()
+    controls, result, extras = layout()
     with controls:
         st.number_input("Fight scenes", 0, MAX_SCENES, **session.bound("fights"))
         st.number_input("Kiss scenes", 0, MAX_SCENES, **session.bound("kisses"))
         format_picker(report.dtype)
-        if not state.present:
+    if not state.present:
+        with extras:
             st.html(markup.note("The two counts are the scores for Action and Love story."))
             _films("Example films", EXAMPLE_FILMS)
             _films("Test films", TEST_FILMS)

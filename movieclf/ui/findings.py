@@ -49,7 +49,6 @@ def fixes(outcomes: Sequence[Outcome]) -> None:
 
 
 def loss(row: Row, true_class: int | None) -> None:
-    st.html(markup.section("Go further"))
     if not (box := drawer("Cross-entropy and its gradient", "loss", true_class is not None)):
         return
     with box:

@@ -18,7 +18,7 @@ from movieclf.ui.charts.bars import Bar, bar_chart
 from movieclf.ui.charts.training import MOST_FILMS, loss_chart, map_chart
 from movieclf.ui.desk import Desk
 from movieclf.ui.state import State
-from movieclf.ui.widgets import controls_and_result, draw, drawer, explaining_errors, progress, safe
+from movieclf.ui.widgets import draw, drawer, explaining_errors, layout, progress, safe
 
 MOST_LISTED = 300
 MOST_BARS = 6
@@ -38,10 +38,12 @@ class _View:
 
 def show(state: State) -> None:
     desk = train_table.desk_of(state)
-    controls, result = controls_and_result((1, 3) if state.present else (2, 3))
+    controls, result, extras = layout("layout" if state.present else "layout-table")
     if not state.present:
         with controls:
             train_table.show(state, desk)
+        with extras:
+            train_table.sources(desk)
     with result, explaining_errors():
         with progress() as report:
             results = desk.train(lambda step: report(step / (step + 15), f"Training, step {step}"))
@@ -53,16 +55,18 @@ def show(state: State) -> None:
             + markup.prose(f"It is {doubts}." if doubts else "\xa0")
         )
         _map(view, state.present)
-        with controls if state.present else st.container(horizontal=True):
-            _film_picker(view)
         if state.present:
+            with controls:
+                _film_picker(view)
             return
-        _film(view)
         if box := drawer("Replay the training", "replay", state.step is not None):
             with box:
                 _replay(desk, view.step)
+        with st.container(horizontal=True):
+            _film_picker(view)
+        _film(view)
         train_results.show(desk, results)
-        with controls:
+        with extras:
             train_results.downloads(desk, results)
 
 

@@ -18,7 +18,7 @@ from movieclf.ui.desk import Desk, sample_desk
 from movieclf.ui.state import UPLOAD, State
 from movieclf.ui.widgets import drawer, uploader
 
-FILE_TYPES = ["csv", "tsv", "txt", "tab", "dat", "data", "xlsx", "xls", "ods"]
+FILE_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods"]
 PREVIEW_CELLS = 3000
 
 
@@ -40,6 +40,9 @@ def show(state: State, desk: Desk) -> None:
     (_editor if desk.is_editable else _preview)(desk)
     if state.films and state.table != UPLOAD:
         st.button("Undo all edits", on_click=_discard)
+
+
+def sources(desk: Desk) -> None:
     uploader("Or train on your own table", "table file", FILE_TYPES, _open)
     if box := drawer("How the table was read", f"reading {bool(desk.name)}", bool(desk.name)):
         with box:

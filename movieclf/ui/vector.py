@@ -16,7 +16,7 @@ from movieclf.reading.vectors import Scores, parse_scores, scores_as_text
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.ui import comparison, findings, lessons, markup, session
 from movieclf.ui.state import MAX_NAMES, ScoreFile, State
-from movieclf.ui.widgets import controls_and_result, download, drawer, format_picker, safe, uploader
+from movieclf.ui.widgets import download, drawer, format_picker, layout, safe, uploader
 
 PRESETS = ("1000, 5000, 10000", "0.2, 3, 10", "1000, 1001, 1002")
 MAX_FILE_VALUES = 1_000_000
@@ -25,7 +25,7 @@ MOST_TYPED = 60  # a file of up to this many values goes into the box, and so in
 
 def show(state: State) -> None:
     scores = _scores(state.x)
-    controls, result = controls_and_result()
+    controls, result, extras = layout()
     with controls:
         _controls(state, scores)
     with result:
@@ -33,6 +33,9 @@ def show(state: State) -> None:
             st.error(safe(scores))
         elif not state.example or _example(state, state.example):
             _result(state, scores)
+    if not state.present:
+        with extras:
+            _extras(state)
 
 
 def _scores(x: str | ScoreFile) -> Scores | str:
@@ -84,8 +87,9 @@ def _controls(state: State, scores: Scores | str) -> None:
     if named and state.dtype not in (None, named.name):
         st.button(f"Use the input's own {named}", on_click=session.update, kwargs={"dtype": None})
     st.number_input("Temperature", 0.0, step=0.1, format="%g", **session.bound("t"))
-    if state.present:
-        return
+
+
+def _extras(state: State) -> None:
     uploader(
         "Or open a .npy or text file", "score file", ["npy", "txt", "csv", "tsv", "json"], _open
     )
@@ -152,6 +156,7 @@ def _result(state: State, scores: Scores) -> None:
     st.html(markup.prose(row.story) + notes + comparison.steps(row))
     findings.formats(report)
     findings.fixes(report.fixes)
+    st.html(markup.section("Go further"))
     findings.loss(row, state.true_class)
     lessons.show(state, report, row)
 

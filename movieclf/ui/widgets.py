@@ -21,9 +21,10 @@ MAX_UPLOAD = 25 * 2**20
 _ONE_UPLOAD_AT_A_TIME = threading.Lock()  # reading takes several times the file's size in memory
 
 
-def controls_and_result(ratio: tuple[int, int] = (1, 3)) -> tuple[DeltaGenerator, DeltaGenerator]:
-    left, right = st.columns(ratio, gap="medium")
-    return left.container(key="controls"), right.container(key="result")
+def layout(name: str = "layout") -> tuple[DeltaGenerator, ...]:
+    """Controls, result and extras. The extras sit under the controls or, on a phone, last."""
+    grid = st.container(key=name)
+    return tuple(grid.container(key=part) for part in ("controls", "result", "extras"))
 
 
 def safe(message: str) -> str:
@@ -48,7 +49,8 @@ def explaining_errors() -> Iterator[None]:
 
 def drawer(label: str, key: str, expanded: bool = False) -> DeltaGenerator | None:
     """An expander that costs nothing while it is closed: then there is nothing to fill."""
-    box = st.expander(label, expanded, key=key, on_change=session.update)
+    st.session_state.setdefault(key, expanded)
+    box = st.expander(label, key=key, on_change=session.update)
     return box if box.open else None
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import altair as alt
 
 from movieclf.notation import percent
-from movieclf.ui.charts import INK, WRONG, Chart, dataset, finished, source
+from movieclf.ui.charts import INK, MUTED, WRONG, Chart, dataset, finished, source
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,15 @@ class Bar:
     colour: str
     certain: bool = False
     truth: float = math.nan  # drawn as an outline, where the bar is wrong
+
+    @property
+    def length(self) -> float:
+        return min(self.probability, 1.0) if self.probability > 0 else 0.0
+
+    @property
+    def label_at(self) -> float:
+        """The bar's end, or the outline's where that would strike through the label."""
+        return self.truth if 0 < self.length < self.truth < self.length + 0.25 else self.length
 
     @property
     def label(self) -> str:
@@ -31,9 +40,10 @@ def bar_chart(title: str, bars: Sequence[Bar], large: bool = False) -> Chart:
         name=[bar.name for bar in bars],
         colour=[bar.colour for bar in bars],
         label=[bar.label for bar in bars],
-        length=[min(bar.probability, 1.0) if bar.probability > 0 else 0.0 for bar in bars],
+        length=[bar.length for bar in bars],
+        label_at=[bar.label_at for bar in bars],
         finite=[math.isfinite(bar.probability) for bar in bars],
-        truth=[bar.truth for bar in bars],
+        truth=[bar.truth if bar.truth > 0.005 else math.nan for bar in bars],
     )
     alt_text = f"{title}: " + ", ".join(f"{bar.name} {bar.label}" for bar in bars)
     height = max(150, 34 + 28 * len(bars))
@@ -54,9 +64,15 @@ def _design(large: bool) -> dict[str, Any]:
         color=alt.Color("colour:N", scale=None)
     )
     truth = base.mark_bar(
-        filled=False, strokeDash=[4, 3], strokeWidth=1.5, height=alt.RelativeBandSize(0.7)
-    ).encode(x="truth:Q", stroke=alt.Stroke("colour:N", scale=None))
+        filled=False,
+        stroke=MUTED,
+        strokeDash=[4, 3],
+        strokeWidth=1.5,
+        height=alt.RelativeBandSize(0.7),
+    ).encode(x="truth:Q")
     labels = base.mark_text(align="left", dx=7, fontSize=font, fontWeight=600).encode(
-        text="label:N", color=alt.condition("datum.finite", alt.value(INK), alt.value(WRONG))
+        x="label_at:Q",
+        text="label:N",
+        color=alt.condition("datum.finite", alt.value(INK), alt.value(WRONG)),
     )
     return finished(alt.layer(bars, truth, labels), font)

@@ -67,7 +67,7 @@ def map_chart(
         f"The likeliest genre by {listed([across, up][: 2 - flat])}. Share of the map: {covers}."
     )
     return Chart(
-        _map_design(across, up, tuple(genres), large), data, alt_text, 440 if large else 360
+        _map_design(across, up, tuple(genres), large), data, alt_text, 480 if large else 390
     )
 
 
@@ -84,6 +84,9 @@ def _map_design(across: str, up: str, genres: tuple[str, ...], large: bool) -> d
         columns=3,
         symbolLimit=9,
         symbolOpacity=1,
+        symbolStrokeWidth=0,
+        symbolType="circle",
+        offset=2,
         labelLimit=130 if large else 80,
     )
     fill = alt.Fill("genre:N", scale=palette, legend=legend)

@@ -1,0 +1,1 @@
+"""movieclf timed beside its peers. Run with: python -m benchmarks [section ...]"""
