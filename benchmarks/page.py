@@ -12,7 +12,8 @@ from tests.serving import STREAMLIT_RUN, chromium, edit_cell, serve, settle
 
 HERE = Path(__file__).parent
 CHART = "[data-testid=stVegaLiteChart]"
-STABLE = ".st-key-stable-bars"
+STABLE = "[aria-label^='Stable softmax:']"
+MAP = "[aria-label^='The likeliest genre']"
 MARKS = "svg .role-mark"
 
 # Starts its clock at the next input event, and stops it a frame after the marks have changed.
@@ -103,20 +104,20 @@ def _edits(browser: Browser, url: str) -> Iterator[list[str]]:
         return _enter(page, "Input vector", text, STABLE, "Control+Enter")
 
     def click(turn: int) -> float:
-        box = page.locator(".st-key-map").bounding_box()
+        box = page.locator(MAP).bounding_box()
         spot = box["x"] + 150 + 45 * turn, box["y"] + 100
         page.mouse.move(*spot)
-        return _timed(page, ".st-key-map", lambda: page.mouse.click(*spot))
+        return _timed(page, MAP, lambda: page.mouse.click(*spot))
 
     def edit(turn: int) -> float:
         cell = edit_cell(page, 0, 260, str(20 + turn))
-        return _timed(page, ".st-key-map", lambda: cell.press("Enter"))
+        return _timed(page, MAP, lambda: cell.press("Enter"))
 
     def upload(rows: int, turn: int) -> float:
         with TemporaryDirectory() as folder:
             films(rows, seed=turn).to_csv(path := Path(folder, "films.csv"), index=False)
             chooser = page.locator("input[type=file]").first
-            return _timed(page, ".st-key-map", lambda: chooser.set_input_files(path))
+            return _timed(page, MAP, lambda: chooser.set_input_files(path))
 
     with _open(browser, f"{url}?tab=vector") as page:
         yield row("Vector: new numbers", lambda n: paste(f"100, 101, {99 + n / 2}"))

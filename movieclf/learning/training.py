@@ -9,7 +9,9 @@ the same table always gives the same model. Arrays here hold one film in each co
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,6 @@ from movieclf.notation import counted
 C = 3.0  # a mild penalty; docs/training.md has the comparison behind it and the two spreads
 LEAST_SPREAD = 0.35  # a logged measurement that varies less is stretched to this
 SIGNED_SPREAD = 0.6  # a column with negative values is not logged, and is scaled to this
-GRADIENT_TOLERANCE = 1e-5
 MOST_STEPS = 1000
 
 
@@ -90,16 +91,23 @@ def fit(
     films: Labelled, columns: Sequence[str] = (), watch: Callable[[Step], None] | None = None
 ) -> Model:
     """Find the optimum. `watch` is told of the starting point and of each step."""
+    if len(columns) not in (0, width := films.counts.shape[1]):
+        raise InputError(f"There are {len(columns)} column names for {width} columns.")
+    # in_blocks shares out a large table. BLAS's own threads would only fight it for the cores.
+    with _blas().limit(limits=1, user_api="blas") if films.counts.size > 5000 else nullcontext():
+        return _search(films, columns, watch)
+
+
+def _search(films: Labelled, columns: Sequence[str], watch: Callable[[Step], None] | None) -> Model:
     from scipy.optimize import minimize  # slow to load, and nothing else needs it
 
     (count, width), genres = films.counts.shape, len(films.genres)
-    if len(columns) not in (0, width):
-        raise InputError(f"There are {len(columns)} column names for {width} columns.")
     design = _Design.of(films.counts)
     penalty = np.append(np.full(width, 1 / C), 0)  # the bias goes free
     # The search runs in coordinates where the columns are uncorrelated, and takes fewer steps.
     curvature = (design.inputs @ design.inputs.T / genres + np.diag(penalty)) / count
-    basis = np.linalg.inv(np.linalg.cholesky(curvature))
+    sizes, directions = np.linalg.eigh(curvature)
+    basis = directions / np.sqrt(sizes) @ directions.T
 
     def objective(position: Array) -> tuple[float, Array]:
         weights = position.reshape(genres, -1) @ basis
@@ -128,12 +136,21 @@ def fit(
     start = np.zeros(genres * (width + 1))
     if watch:
         watch(Step(model_at(start), float(np.log(genres))))
-    options = {"gtol": GRADIENT_TOLERANCE, "ftol": 1e-14, "maxiter": MOST_STEPS}
+    # A large table stops where scikit-learn does by default; a small one can afford to go on.
+    options = {"gtol": 1e-4 if count > 10_000 else 1e-5, "ftol": 1e-14, "maxiter": MOST_STEPS}
     callback = report if watch else None
     end = minimize(
         objective, start, jac=True, method="L-BFGS-B", options=options, callback=callback
     )
     return model_at(end.x)
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, which must be found too)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,14 +166,23 @@ class _Design:
 
     @classmethod
     def of(cls, counts: Array) -> "_Design":
-        inputs = np.ones((counts.shape[1] + 1, len(counts)))
-        values = inputs[:-1]
-        in_blocks(lambda rows: np.copyto(values[:, rows], counts[rows].T), len(counts), 1024)
-        low, high = values.min(1), values.max(1)
+        inputs = np.empty((counts.shape[1] + 1, len(counts)))
+        values, inputs[-1] = inputs[:-1], 1
+
+        def transpose(rows: slice) -> tuple[Array, Array, Array]:
+            block = values[:, rows]
+            block[:] = counts[rows].T
+            return block.min(1), block.max(1), (block == np.rint(block)).all(1)
+
+        def squash(rows: slice) -> None:
+            values[:, rows] = features(values[:, rows].T, logged).T
+
+        lows, highs, wholes = zip(*in_blocks(transpose, len(counts), 32 * len(values)), strict=True)
+        low, high = np.min(lows, 0), np.max(highs, 0)
         logged = low >= 0
         # Standardising true counts would make much of a scene that is seldom seen.
-        true_counts = logged & (low <= 1) & (values == np.rint(values)).all(1)
-        values[:] = features(values.T, logged).T
+        true_counts = logged & (low <= 1) & np.all(wholes, 0)
+        in_blocks(squash, len(counts), 32 * len(values))
         centre = values.mean(1)
         values -= centre[:, None]
         spread = np.sqrt(np.einsum("ij,ij->i", values, values) / len(counts))
