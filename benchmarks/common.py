@@ -16,6 +16,7 @@ def race(*runners: Callable[[], object], rounds: int = 7, calls: int = 1) -> lis
     times: list[list[float]] = [[] for _ in runners]
     for _ in range(rounds + 1):
         for runner, taken in zip(runners, times, strict=True):
+            time.sleep(0.15)  # BLAS and OpenMP threads spin for a while after the last runner
             start = time.perf_counter()
             for _ in range(calls):
                 runner()

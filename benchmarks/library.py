@@ -33,7 +33,11 @@ def _scores(dtype: str, classes: int, spread: float = 4) -> np.ndarray:
 
 
 def _against_scipy(name: str, x: np.ndarray) -> list[float]:
-    return race(*(partial(getattr(home, name), x, axis=-1) for home in (movieclf, scipy.special)))
+    return race(
+        *(partial(getattr(home, name), x, axis=-1) for home in (movieclf, scipy.special)),
+        rounds=5,
+        calls=3,
+    )
 
 
 def _batches() -> Iterator[list[str]]:
@@ -59,10 +63,12 @@ def _torch() -> Iterator[list[str]]:
     for dtype in "float32", "float64":
         for classes in 2, 3, 10, 1000:
             x = _scores(dtype, classes)
-            # Not in turns: PyTorch's threads spin for a while after each call.
-            ours = race(partial(movieclf.softmax, x), rounds=15)
-            peer = race(partial(torch.softmax, torch.from_numpy(x), -1), rounds=15)
-            yield [dtype, f"{classes:,}", *versus(*ours, *peer)]
+            peer = partial(torch.softmax, torch.from_numpy(x), -1)
+            yield [
+                dtype,
+                f"{classes:,}",
+                *versus(*race(partial(movieclf.softmax, x), peer, calls=3)),
+            ]
 
 
 def _explain() -> Iterator[list[str]]:

@@ -21,7 +21,7 @@ class Format:
 
     @classmethod
     def of(cls, scalar: type) -> "Format":
-        dtype, info = np.dtype(scalar), ml_dtypes.finfo(scalar)
+        dtype, info = np.dtype(scalar), ml_dtypes.finfo(scalar)  # type: ignore[no-untyped-call]
         limits = float(info.max), float(info.smallest_normal), float(info.smallest_subnormal)
         return cls(dtype.name, dtype, *limits, digits=round(-math.log10(float(info.eps))))
 

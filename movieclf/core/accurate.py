@@ -80,7 +80,8 @@ def _log_sum_above_top(x: Array, top: Array, scratch: Array) -> Array:
     rest = _sum(np.multiply(weights, below, out=weights)) / largest
     if below.size - np.count_nonzero(below) != np.count_nonzero(top == top):
         rest += len(x) - 1 - below.sum(0)  # a tie for the top adds 1
-    return np.log1p(rest, out=rest)
+    excess: Array = np.log1p(rest, out=rest)
+    return excess
 
 
 def _needs_no_shift(x: Array) -> bool:

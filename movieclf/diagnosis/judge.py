@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def causes_of(rows: Array, steps: Trace, reference: Array, setup: Setup) -> Arra
     return causes
 
 
-def _suspects(x: Array, steps: Trace, truth: Array, setup: Setup) -> Iterator[tuple[str, Array]]:
+def _suspects(x: Array, steps: Trace, truth: Array, setup: Setup) -> Iterator[tuple[str, Any]]:
     """Each cause in the order of the steps, with the rows that it spoils.
 
     A step spoils a row if the answer would be wrong even with every later step done exactly.

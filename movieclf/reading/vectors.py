@@ -166,7 +166,7 @@ def _cells(text: str) -> tuple[Array, str]:
     lines = [line for line in text.splitlines() if line.strip(" \t,;")]
     if len(lines) > MAX_VALUES + 1 or len(text.split(None, MAX_VALUES + 99)) > MAX_VALUES + 99:
         raise too_many_values()
-    notes = []
+    notes: list[str] = []
     if len(lines) > 1 and re.match(r"(Name: .*)?dtype: ", lines[-1]):  # a pandas Series
         lines = [line.split()[-1] for line in lines[:-1]]
     while len(lines) > 1 and len(notes) < 3 and _is_heading(lines[0]):
@@ -237,7 +237,7 @@ def _floats(tokens: list[str]) -> Array:
         raise InputError(
             f"Entry {index}: {quoted(word)} is not a number. Correct it or remove it."
         ) from None
-    for index in np.flatnonzero(np.isinf(values)):
+    for index in np.flatnonzero(np.isinf(values)).tolist():
         if "inf" not in tokens[index].lower():
             raise InputError(
                 f"Entry {index + 1}: {quoted(tokens[index])} is too large even for float64. "

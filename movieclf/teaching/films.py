@@ -1,6 +1,7 @@
 """The exercise: a film's scene counts are the scores of its genres."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Film:
         """The count rule's genre. Equal counts have none."""
         return None if self.fights == self.kisses else GENRES[self.kisses > self.fights]
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         if self.predicted:
             return f"{self.predicted}, {percent(softmax(self.counts).max())}"

@@ -156,7 +156,7 @@ def _named_format(x: str | ScoreFile) -> str | None:
         named = (x.scores if isinstance(x, ScoreFile) else parse_scores(x)).format
     except InputError:
         return None
-    return named and named.name
+    return named.name if named else None
 
 
 def _write_films(desk: Desk) -> str:

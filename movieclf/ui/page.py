@@ -29,6 +29,7 @@ def main() -> None:
     tabs = dict(zip(TABS, st.tabs(list(TABS.values()), **chosen), strict=True))
     with tabs[state.tab]:
         VIEWS[state.tab](state)
+    session.finish()
 
 
 def _top_row(state: State) -> None:

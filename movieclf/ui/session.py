@@ -30,13 +30,11 @@ def current() -> Session:
 
 
 def begin() -> State:
-    """Bring the state and the address into line. Which one leads depends on who moved last."""
+    """The state for this run: from the address, unless the viewer has used a widget since."""
     session, query = current(), st.query_params.to_dict()
     if session.changed:
         session.query, session.problems = link.encode(session.state), []
         session.too_long |= {name: getattr(session.state, name) for name in omitted()}
-        if session.query != query:  # each write is an entry in the browser's history
-            st.query_params.from_dict(session.query)
     elif query != session.query and not session.touched:  # a new viewer, or Back
         opened = link.decode(query)
         kept = {name: session.too_long[name] for name in opened.omitted if name in session.too_long}
@@ -47,8 +45,15 @@ def begin() -> State:
                 f"This link was too long to carry {listed(lost)}, so you see the default instead. "
                 "Paste or upload the original."
             ]
-    session.touched = session.changed = False
     return session.state
+
+
+def finish() -> None:
+    """Write the address. It comes last, as the browser would hold up the result for it."""
+    session = current()
+    if session.changed and session.query != st.query_params.to_dict():
+        st.query_params.from_dict(session.query or {})  # one entry in the browser's history
+    session.touched = session.changed = False
 
 
 def omitted() -> list[str]:

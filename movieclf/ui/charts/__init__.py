@@ -30,7 +30,7 @@ WRONG, PAPER = _themed("#b01f24", "#ff9d97"), alt.ExprRef("background")
 class Chart:
     spec: dict[str, Any]
     data: dict[str, bytes]
-    alt: str
+    alt: str  # a new one makes the browser rebuild the chart, so numbers go in marks' descriptions
     height: int
 
 
@@ -57,6 +57,7 @@ def dataset(**columns: Any) -> bytes:
 
 def finished(chart: Any, font: int = 13) -> dict[str, Any]:
     text = {"labelFontSize": font, "titleFontSize": font, "labelColor": INK, "titleColor": MUTED}
+    silent = {"aria": False}  # a screen reader gets only the marks that ask to be read
     spec: dict[str, Any] = chart.to_dict(validate=False)
-    spec["config"] = alt.Config(axis=text, legend=text, aria=False).to_dict(validate=False)
-    return spec
+    config = alt.Config(axis=text | silent, legend=text | silent, mark=silent)
+    return spec | {"config": config.to_dict(validate=False)}

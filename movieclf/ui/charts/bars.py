@@ -38,6 +38,8 @@ class Bar:
 def bar_chart(title: str, bars: Sequence[Bar], large: bool = False) -> Chart:
     data = dataset(
         name=[bar.name for bar in bars],
+        order=[float(i) for i in range(len(bars))],
+        reading=[f"{bar.name} {bar.label}" for bar in bars],
         colour=[bar.colour for bar in bars],
         label=[bar.label for bar in bars],
         length=[bar.length for bar in bars],
@@ -45,7 +47,7 @@ def bar_chart(title: str, bars: Sequence[Bar], large: bool = False) -> Chart:
         finite=[math.isfinite(bar.probability) for bar in bars],
         truth=[bar.truth if bar.truth > 0.005 else math.nan for bar in bars],
     )
-    alt_text = f"{title}: " + ", ".join(f"{bar.name} {bar.label}" for bar in bars)
+    alt_text = f"{title}: a bar for each probability"
     height = max(150, 34 + 28 * len(bars))
     return Chart(_design(large), {"bars": data}, alt_text, height * 3 // 2 if large else height)
 
@@ -57,7 +59,7 @@ def _design(large: bool) -> dict[str, Any]:
     scale = alt.Scale(domain=[0, 1.34], nice=False)  # pinned, with room for a label after 1
     axis = alt.Axis(values=[0, 0.5, 1], format="~g", grid=True, labelFontSize=font - 3)
     base = source("bars").encode(
-        y=alt.Y("name:N", sort=None, title=None, axis=names),
+        y=alt.Y("name:N", sort=alt.EncodingSortField("order", "min"), title=None, axis=names),
         x=alt.X("length:Q", scale=scale, axis=axis, title=None),
     )
     bars = base.mark_bar(cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
@@ -70,9 +72,10 @@ def _design(large: bool) -> dict[str, Any]:
         strokeWidth=1.5,
         height=alt.RelativeBandSize(0.7),
     ).encode(x="truth:Q")
-    labels = base.mark_text(align="left", dx=7, fontSize=font, fontWeight=600).encode(
+    labels = base.mark_text(align="left", dx=7, fontSize=font, fontWeight=600, aria=True).encode(
         x="label_at:Q",
         text="label:N",
+        description="reading:N",
         color=alt.condition("datum.finite", alt.value(INK), alt.value(WRONG)),
     )
     return finished(alt.layer(bars, truth, labels), font)

@@ -47,7 +47,10 @@ def sweep_chart(sweep: Sweep, names: Sequence[str], colours: Sequence[str]) -> C
             label=[number(value, 3) for value in sweep.ticks],
         ),
     }
-    return Chart(_design(sweep.symbol, tuple(names), tuple(colours)), data, sweep.summary, 330)
+    alt_text = (
+        f"The probabilities against {sweep.symbol}. The text below says where they are right."
+    )
+    return Chart(_design(sweep.symbol, tuple(names), tuple(colours)), data, alt_text, 330)
 
 
 @lru_cache(maxsize=32)

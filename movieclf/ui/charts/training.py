@@ -58,14 +58,14 @@ def map_chart(
             genre=[table.genres[row] or NO_GENRE for row in rows],
             known=[table.genres[row] is not None for row in rows],
         ),
-        "chosen": dataset(x=[film[axes[0]]], y=[film[axes[1]] * (not flat)]),
     }
     across, up = table.columns[axes[0]], "" if flat else table.columns[axes[1]]
     shares = np.bincount(field.genre, minlength=len(genres)) / len(field.genre)
     covers = listed([f"{g} {s:.0%}" for g, s in zip(genres, shares, strict=True) if s], 6)
-    alt_text = (
-        f"The likeliest genre by {listed([across, up][: 2 - flat])}. Share of the map: {covers}."
+    data["chosen"] = dataset(
+        x=[film[axes[0]]], y=[film[axes[1]] * (not flat)], reading=[f"Share of the map: {covers}"]
     )
+    alt_text = f"The likeliest genre by {listed([across, up][: 2 - flat])}"
     return Chart(
         _map_design(across, up, tuple(genres), large), data, alt_text, 480 if large else 390
     )
@@ -117,22 +117,29 @@ def _map_design(across: str, up: str, genres: tuple[str, ...], large: bool) -> d
             tooltip=["title:N", *place, "genre:N"],
         )
     )
-    ring = source("chosen").mark_point(size=5 * size, color=INK, strokeWidth=2.5, opacity=1)
+    ring = source("chosen").mark_point(
+        size=5 * size, color=INK, strokeWidth=2.5, opacity=1, aria=True
+    )
     spot = alt.selection_point("spot", fields=["x", "y"], toggle=False)
     dot = alt.selection_point("dot", fields=["row"], toggle=False)
-    layers = cells.add_params(spot), films.add_params(dot), ring.encode(x="x:Q", y="y:Q")
+    layers = (
+        cells.add_params(spot),
+        films.add_params(dot),
+        ring.encode(x="x:Q", y="y:Q", description="reading:N"),
+    )
     return finished(alt.layer(*layers), 20 if large else 13)
 
 
 def loss_chart(losses: Mapping[int, float], step: int) -> Chart:
-    data = dataset(
-        step=[float(n) for n in losses], loss=list(losses.values()), now=[n == step for n in losses]
-    )
     last = max(losses)
-    falls = (
-        f"The loss falls from {number(losses[0], 3)} to {number(losses[last], 3)} in {last} steps."
+    falls = f"From {number(losses[0], 3)} to {number(losses[last], 3)} in {last} steps"
+    data = dataset(
+        step=[float(n) for n in losses],
+        loss=list(losses.values()),
+        now=[n == step for n in losses],
+        reading=[falls] * len(losses),
     )
-    return Chart(_loss_design(), {"losses": data}, falls, 170)
+    return Chart(_loss_design(), {"losses": data}, "The loss at each step of training", 170)
 
 
 @cache
@@ -142,5 +149,6 @@ def _loss_design() -> dict[str, Any]:
         y=alt.Y("loss:Q", axis=alt.Axis(tickCount=3)),
         tooltip=["step:Q", alt.Tooltip("loss:Q", format=".4f")],
     )
-    now = base.transform_filter("datum.now").mark_circle(size=130, color=INK, opacity=1)
+    now = base.transform_filter("datum.now").mark_circle(size=130, color=INK, opacity=1, aria=True)
+    now = now.encode(description="reading:N")
     return finished(alt.layer(base.mark_line(color=PALETTE[0], strokeWidth=2.5), now))
