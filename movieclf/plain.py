@@ -12,4 +12,6 @@ def spreadsheet_text(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>#$~|&!@]|:(?=\S))", r"\\\1", " ".join(text.split()))
+    escaped = re.sub(r"([\\`*_\[\]<>#$~|&!])", r"\\\1", " ".join(text.split()))
+    # No backslash stops an address from becoming a link, or :x: an emoji. A word joiner does.
+    return re.sub(r"(?i)(:(?=\S)|@|\bwww(?=\.))", "\\1\u2060", escaped)

@@ -39,9 +39,10 @@ def cross_validate(
     sizes = np.bincount(films.truth, minlength=len(films.genres))
     if len(films.truth) < FEWEST_FILMS or sizes.min() < 2:
         rare = f"{quoted(films.genres[sizes.argmin()])} has only one"
+        lack = rare if sizes.sum() >= FEWEST_FILMS else f"there are {sizes.sum()}"
         raise InputError(
             f"Too few films to measure: it takes {FEWEST_FILMS} with a genre, and two of each "
-            f"genre, but {rare if len(films.truth) >= FEWEST_FILMS else f'there are {sizes.sum()}'}."
+            f"genre, but {lack}."
         )
     films = _by_genre(films)
     fold = np.arange(len(films.truth)) % FOLDS  # dealt like cards, so each fold has every genre

@@ -18,6 +18,7 @@ from movieclf.reading.numerals import looks_numeric, rough_number
 from movieclf.reading.vocabulary import GENRE_NAMES, TITLE_NAMES, TOTAL_NAMES
 
 Line = list[str]
+_ROLE_NAMES = GENRE_NAMES[0] | TITLE_NAMES
 _SPACE = " \t\r\n\0\xa0\u3000\u200b\ufeff"
 
 
@@ -44,17 +45,17 @@ def find_sheet(grid: Grid, note: str = "") -> Sheet:
     filled = [pc.binary_length(column).to_numpy() > 0 for column in columns]
     names = [" ".join(name.split()) for name in ([] if header is None else head[header])]
     if header is not None and grid.separator:
-        names = _fitted(names, sum(cell is not None for cell in cells[header]), filled, first)
+        names = _fitted(names, sum(cell is not None for cell in cells[header]), columns, first)
 
     rows = np.logical_or.reduce(filled)
     above = [i for i in range(first) if any(head[i]) and i != header]
-    within = [*_remarks(columns, filled), *_total(columns, rows)]
-    rows[within] = False
+    rows[remarks := _remarks(columns, filled)] = False
+    rows[totals := _total(columns, rows)] = False
     kept = [i for i in range(len(columns)) if filled[i][rows].any() or (names and names[i])]
     if not rows.any():
         raise _no_numbers()
     notes = [note] if note else []
-    if skipped := [str(i + 1) for i in above + sorted(first + i for i in within)]:
+    if skipped := [str(i + 1) for i in above + sorted(first + i for i in remarks + totals)]:
         notes += [f"Rows left out as titles, units, comments or totals: {listed(skipped)}."]
     return Sheet(
         unique_names([names[i] if names else "" for i in kept]),
@@ -75,51 +76,52 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
     usual = max(patterns, key=lambda pattern: patterns[pattern] * len(pattern))
     start = next(i for i, pattern in enumerate(numeric) if pattern >= usual)
     size = sum(map(bool, head[start]))
-    if (
-        start + 1 < len(head)
-        and any(
-            _is_role_name(cell) and cell != below
-            for cell, below in zip(head[start], head[start + 1], strict=True)
-        )
-        and not any(_is_role_name(cell) for row in head[:start] for cell in row)
-    ):
-        return start, start + 1  # a header such as: title, 2019, 2020, genre
+
+    def texts(index: int) -> list[tuple[int, str]]:
+        return [(i, cell) for i, cell in enumerate(head[index]) if cell and i not in usual]
+
+    def has_role_name(index: int) -> bool:
+        return any(" ".join(words(cell)) in _ROLE_NAMES for _, cell in texts(index))
+
+    def recurs(index: int) -> bool:  # a film's genre does; a column's name does not
+        return any(row[i] == cell for i, cell in texts(index) for row in head[index + 1 :])
 
     def is_header(index: int) -> bool:
-        row = head[index]
+        row, filled = head[index], sum(map(bool, head[index]))
         worded = sum(bool(row[i]) and i not in numeric[index] for i in usual)
-        filled = sum(map(bool, row))
-        if row[0].startswith("#") and filled < size:
+        if 2 * filled <= size or (row[0].startswith("#") and filled < size):
             return False
-        return 2 * worded >= len(usual) and len(numeric[index]) <= worded and 2 * filled > size
+        if has_role_name(index):
+            return 2 * worded >= len(usual)
+        return 2 * worded >= len(usual) and len(numeric[index]) < worded and not recurs(index)
 
     run: list[int] = []
     for index in filter(is_header, range(start)):
         run = [*run, index] if run and run[-1] == index - 1 else [index]
     if run:  # a row of group names above, or of units below, has fewer different words
-        header = max(run, key=lambda i: len({cell for cell in head[i] if cell}) - len(numeric[i]))
-        below = [cell for i, cell in enumerate(head[header + 1]) if i not in usual]
-        units = header + 1 in run and all(re.fullmatch(r"\W*|[(\[].*", cell) for cell in below)
-        return header, header + 1 + (units and not numeric[header + 1])
-    while start and numeric[start - 1] & usual and 2 * sum(map(bool, head[start - 1])) > size:
+        header = max(run, key=lambda i: len(set(head[i]) - {""}) - len(numeric[i]))
+        unnamed = all(re.fullmatch(r"\W*|[(\[].*", cell) for _, cell in texts(header + 1))
+        return header, header + 1 + (unnamed and not numeric[header + 1])
+    if start + 1 < len(head) and has_role_name(start) and not recurs(start):
+        return start, start + 1  # a header such as: title, 2019, 2020, genre
+    while start and 2 * sum(map(bool, head[start - 1])) > size:
+        if not (numeric[start - 1] & usual or recurs(start - 1)):
+            break
         start -= 1  # a row with a bad cell is still data
     return None, start
 
 
-def _is_role_name(cell: str) -> bool:
-    return " ".join(words(cell)) in GENRE_NAMES[0] | TITLE_NAMES and not re.search(r"\d", cell)
-
-
-def _fitted(names: Line, width: int, filled: list[Array], first: int) -> Line:
-    """The header's names, once no row is longer than it is."""
-    if len(filled) == width + 1 and filled[width].sum() == np.logical_or.reduce(filled).sum():
-        return ["", *names[:width]]  # R leaves the column of row names out of the header
-    for column in filled[width:]:
-        if column.any():
-            raise InputError(
-                f"Row {first + column.argmax() + 1} has more cells than the header's {width}. "
-                "Put text or numbers that hold the separator in quotes."
-            )
+def _fitted(names: Line, width: int, columns: list[pa.Array], first: int) -> Line:
+    """The header's names, once no row is longer than its `width` cells."""
+    for column in columns[width:]:
+        if (row := pc.index(pc.not_equal(column, ""), True).as_py()) < 0:
+            continue
+        if len(columns) == width + 1 and columns[0][:2].to_pylist() == ["1", "2"]:
+            return ["", *names[:width]]  # R leaves its row numbers out of the header
+        raise InputError(
+            f"Row {first + row + 1} has more cells than the header's {width}. "
+            "Put text or numbers that hold the separator in quotes."
+        )
     return names
 
 
@@ -164,5 +166,5 @@ def unique_names(names: Line) -> Line:
 
 def _no_numbers() -> InputError:
     return InputError(
-        'The file has no rows of numbers. It needs a row for each film, such as "Rocky,12,3,Action".'
+        'The file has no rows of numbers. Give each film a row, such as "Rocky,12,3,Action".'
     )

@@ -27,7 +27,7 @@ def read_scores(data: bytes, max_values: float = math.inf) -> Scores:
 
 
 def _array(data: bytes, max_values: float) -> Scores:
-    """The header is checked against the file's size first: np.load would allocate what it claims."""
+    """The header is checked against the file's size: np.load would allocate what it claims."""
     stream = io.BytesIO(data)
     try:
         with warnings.catch_warnings(action="ignore"):  # about headers written by Python 2

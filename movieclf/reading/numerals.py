@@ -107,7 +107,10 @@ def _without_unit(cells: list[str]) -> list[str]:
     first = _WITH_UNIT.fullmatch(cells[0][:60])
     if not first or not (first["before"] or first["after"]):
         return cells
-    return [c.removeprefix(first["before"]).removesuffix(first["after"]).strip() for c in cells]
+    before, after = first["before"], first["after"]
+    if any(looks_numeric(c) and not (c.startswith(before) and c.endswith(after)) for c in cells):
+        return cells
+    return [cell.removeprefix(before).removesuffix(after).strip() for cell in cells]
 
 
 def _decimal_marks(cells: list[str], separator: str) -> set[str]:

@@ -31,7 +31,7 @@ _WRAPPING = [
     for mark, pattern, replacement in (
         ("\x1b", r"\x1b\[[\d;]{0,20}m", ""),
         ("`", r"^ {0,8}```\w{0,20} ?$|`", ""),
-        (">>>", r"^>>> [^\n\[]{0,200}(?=\n[^.>])|^>>> ", ""),
+        (">>>", r"^>>> (?:.*+\n(?=.))?", ""),
         ("#", r"(?:^|(?<=\s))# .*", ""),
         ("]:", r"^(?:Out|In) ?\[\d{1,9}\]:", ""),
         ("Parameter", r"Parameter containing:", ""),
@@ -115,9 +115,9 @@ def _nested(text: str) -> Array:
         inner = text.strip().removesuffix(";").removeprefix("[").removesuffix("]")
         if not re.search(r"[\[\]()]", inner):
             return _cells(inner)[0]
-    if accounting := re.search(r"^\([\d.,]{1,30}\)$", text, re.MULTILINE):
-        if re.search(r"^[-\d]", text, re.MULTILINE):
-            raise InputError(f"Write {quoted(accounting[0])} with a minus sign, if it is negative.")
+    accounting = re.search(r"^\([\d.,]{1,30}\)$", text, re.MULTILINE)
+    if accounting and re.search(r"^[-\d]", text, re.MULTILINE):
+        raise InputError(f"Write {quoted(accounting[0])} with a minus sign, if it is negative.")
     tokens: list[str] = []
     stack: list[tuple[str, list[tuple[int, ...]]]] = [("", [])]
     start = 0
@@ -201,9 +201,9 @@ def _is_heading(line: str) -> bool:
 def _has_decimal_commas(lines: list[str]) -> bool:
     """Whether commas stand inside the numbers. Where they could as well separate them, refuse."""
     text = "\n".join(lines)
-    if grouped := re.search(r"(?<![\d.])[1-9]\d{0,2}(?:,\d{3})*?,0\d\d(?!\d)", text):
-        if "\t" not in text and ";" not in text and len(lines) == 1:
-            raise _ambiguous(grouped[0])
+    grouped = re.search(r"(?<![\d.])[1-9]\d{0,2}(?:,\d{3}){0,5}?,0\d\d(?!\d)", text)
+    if grouped and not re.search(r"[\t;\n]", text):
+        raise _ambiguous(grouped[0])
     cells = [cell.rstrip(",") for cell in text.replace(";", " ").split()] if "," in text else []
     with_comma = [cell for cell in cells if "," in cell]
     if len(cells) < 2 or not with_comma:

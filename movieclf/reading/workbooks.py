@@ -1,6 +1,7 @@
 """xlsx, xls and ods workbooks to cells."""
 
 import io
+import re
 import subprocess
 import sys
 import zipfile
@@ -22,8 +23,8 @@ def is_workbook(data: bytes) -> bool:
 def read_workbook(data: bytes, limits: Limits) -> tuple[Grid, str]:
     """The visible sheet that holds the most numbers, and a note if there were others.
 
-    It is opened in a process of its own: one stray cell at XFD1048576 makes a 5 kB file ask for
-    500 GB, and the reader cannot survive being refused.
+    It is opened in a process of its own: one stray cell in a far corner makes a 5 kB file ask for
+    3 GB, and the reader aborts if it is refused.
     """
     if data.startswith(_ZIP):
         try:
@@ -42,5 +43,5 @@ def read_workbook(data: bytes, limits: Limits) -> tuple[Grid, str]:
         raise InputError(_TOO_LARGE.format(f"more than {limits.cells:,.0f} cells"))
     if report == "password":
         raise InputError("The workbook is protected by a password. Save a copy without one.")
-    too_large = "memory" in report.lower() or child.returncode < 0
+    too_large = re.search("memory|cell limit", report, re.IGNORECASE) or child.returncode < 0
     raise InputError(_TOO_LARGE.format("more than fits in memory") if too_large else _DAMAGED)

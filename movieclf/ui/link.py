@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from movieclf.errors import InputError, quoted
 from movieclf.formats import FORMATS
@@ -79,7 +79,8 @@ def encode(state: State) -> dict[str, str]:
 
 
 def address(base: str, query: Mapping[str, str]) -> str:
-    return f"{base}?{urlencode(query, safe=',')}" if query else base
+    parts = urlsplit(base)
+    return parts._replace(path=parts.path or "/", query=urlencode(query, safe=",")).geturl()
 
 
 def example_state(state: State, name: str) -> State:

@@ -17,7 +17,7 @@ def prose(text: str) -> str:
 
 
 def note(*lines: str) -> str:
-    return "".join(f'<p class="note">{escape(line)}</p>' for line in lines if line)
+    return f'<p class="note">{"<br>".join(escape(line) for line in lines if line)}</p>'
 
 
 def question(label: str, text: str) -> str:

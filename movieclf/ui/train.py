@@ -1,6 +1,6 @@
 """The Train tab: a table of films in; a model, its map and its verdicts out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from movieclf.ui.charts.bars import Bar, bar_chart
 from movieclf.ui.charts.training import MOST_FILMS, loss_chart, map_chart
 from movieclf.ui.desk import Desk
 from movieclf.ui.state import State
-from movieclf.ui.widgets import draw, drawer, explaining_errors, layout, progress, safe
+from movieclf.ui.widgets import draw, drawer, explaining_errors, fitted, layout, progress, safe
 
 MOST_LISTED = 300
 MOST_BARS = 6
@@ -79,13 +79,7 @@ def _view(state: State, desk: Desk) -> _View:
         "axes": state.axes is None or (len(state.axes) == 2 and max(state.axes) < width),
         "step": state.step is None or state.step in desk.steps,
     }
-    for name in (name for name, fit in fits.items() if not fit):
-        value = (session.current().query or {}).get(name)
-        st.warning(
-            safe(f'In the link, "{name}={value}" does not fit this table, so it was ignored.')
-        )
-    state = replace(state, **{name: None for name, fit in fits.items() if not fit})  # type: ignore[arg-type]
-
+    state = fitted(state, fits, "this table")
     step = max(desk.steps) if state.step is None else state.step
     across, up = state.axes or (0, min(1, width - 1))
     row = table.first_unlabelled if state.film is None else state.film

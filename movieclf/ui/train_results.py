@@ -59,13 +59,16 @@ def _validation(desk: Desk, genres: list[str]) -> None:
         st.html(markup.prose(str(too_few)))
         return
     lines = [[s.name, f"{s.accuracy:.1%}", number(s.log_loss, 3)] for s in found.scores]
-    method = f"{FOLDS}-fold cross-validation on {counted(found.films, 'film')}. Lower log loss is better."
+    method = f"{FOLDS}-fold cross-validation on {counted(found.films, 'film')}."
     ties = [
         f"{s.name}: a tie on {counted(s.ties, 'film')}, each scored as a fair guess."
         for s in found.scores
         if s.ties
     ]
-    st.html(markup.table(["Method", "Accuracy", "Log loss"], lines) + markup.note(method, *ties))
+    st.html(
+        markup.table(["Method", "Accuracy", "Log loss (lower is better)"], lines)
+        + markup.note(method, *ties)
+    )
     _confusion(found, genres)
 
 
@@ -93,7 +96,7 @@ def _predictions(results: Results, label: str) -> None:
     }
     st.dataframe(pd.DataFrame(shown), hide_index=True, alt="Each film's predicted genre")
     cut = f"{MOST_ROWS} films are shown; the download has all." * (len(table.counts) > MOST_ROWS)
-    st.html(markup.note(cut, *results.summary, " "))
+    st.html(markup.note(cut, *results.summary))
     download(label, "results.csv", results.for_excel)
 
 

@@ -95,7 +95,7 @@ def _chooser(state: State) -> None:
 
 
 def _frame(desk: Desk, rows: int) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Cells as text under fixed keys, so that the reader, and nothing else, judges what is typed."""
+    """Cells as text under fixed keys, so that the reader alone judges what is typed."""
     cells = {str(i): column[:rows].to_pylist() for i, column in enumerate(desk.sheet.columns)}
     frame = pd.DataFrame({"row": desk.sheet.row_numbers[:rows].astype(str), **cells}, dtype=object)
     config = {"row": st.column_config.TextColumn("row", disabled=True, width=44)}

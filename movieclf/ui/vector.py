@@ -1,7 +1,6 @@
 """The Vector tab: any numbers in, the comparison and the diagnosis out."""
 
 import csv
-from dataclasses import replace
 
 import streamlit as st
 
@@ -16,7 +15,7 @@ from movieclf.reading.vectors import Scores, parse_scores, scores_as_text
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.ui import comparison, findings, lessons, markup, session
 from movieclf.ui.state import MAX_NAMES, ScoreFile, State
-from movieclf.ui.widgets import download, drawer, format_picker, layout, safe, uploader
+from movieclf.ui.widgets import download, drawer, fitted, format_picker, layout, safe, uploader
 
 PRESETS = ("1000, 5000, 10000", "0.2, 3, 10", "1000, 1001, 1002")
 MAX_FILE_VALUES = 1_000_000
@@ -129,17 +128,8 @@ def _result(state: State, scores: Scores) -> None:
 
     report = session.memo("report", (scores, state.dtype, state.t, state.sum), diagnose)
     rows, classes = report.rows.shape
-    for name, value, limit, noun in (
-        ("row", state.row, rows, "row"),
-        ("true_class", state.true_class, classes, "score"),
-    ):
-        if value is not None and value >= limit:
-            st.warning(
-                safe(
-                    f'In the link, "{name}={value}" is out of range: the input has {counted(limit, noun)}, counted from 0.'
-                )
-            )
-            state = replace(state, **{name: None})  # type: ignore[arg-type]
+    fits = {"row": (state.row or 0) < rows, "true_class": (state.true_class or 0) < classes}
+    state = fitted(state, fits, f"{counted(rows, 'row')} of {counted(classes, 'score')}")
     index = report.focus if state.row is None else state.row
     row = session.memo(
         "row", (report, index, state.names), lambda: report.row(index, _names(state.names))

@@ -3,8 +3,9 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -14,8 +15,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from movieclf.errors import InputError, quoted
 from movieclf.formats import FORMATS
 from movieclf.plain import markdown_text
-from movieclf.ui import session
+from movieclf.ui import link, session
 from movieclf.ui.charts import Chart
+from movieclf.ui.state import State
 
 MAX_UPLOAD = 25 * 2**20
 _ONE_UPLOAD_AT_A_TIME = threading.Lock()  # reading takes several times the file's size in memory
@@ -45,6 +47,15 @@ def explaining_errors() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(safe(str(error)))
+
+
+def fitted(state: State, fits: Mapping[str, bool], data: str) -> State:
+    """The state without the parts of a link that do not fit the data, each of which is named."""
+    misfits: dict[str, Any] = {name: None for name, fit in fits.items() if not fit}
+    for name in misfits:
+        given = quoted(f"{name}={link.PARAMETERS[name].write(getattr(state, name))}")
+        st.warning(safe(f"In the link, {given} does not fit {data}, so it was ignored."))
+    return replace(state, **misfits)
 
 
 def drawer(label: str, key: str, expanded: bool = False) -> DeltaGenerator | None:
