@@ -112,6 +112,18 @@ def test_reload_back_forward_and_share(visit, expect):
     expect(page.get_by_label("Fight scenes", exact=True)).to_have_value("87")
 
 
+def test_back_pressed_quickly_does_not_bounce(visit, expect):
+    page = visit()
+    first = page.url
+    for fights in "10", "20", "30":
+        enter(page, "Fight scenes", fights)
+    for _ in range(3):
+        page.go_back()
+    settle(page)
+    expect(verdict(page)).to_have_text("Action, 88.1%")
+    assert page.url == first
+
+
 def test_quick_edits_all_count(visit, expect):
     page = visit("?fights=0&kisses=8")
     for _ in range(8):

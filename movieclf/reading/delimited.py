@@ -33,6 +33,7 @@ def read_delimited(text: str, limits: Limits, separator: str | None = None) -> G
     text = _without_padding(text, separator)
     width = _usual_width(_records(text[:SAMPLE], separator))[0]
     limits.check(max(text.count("\n"), text.count("\r")), width)
+    limits.check(text.count(separator) // 4, 1)  # for rows far longer than the first ones
     try:
         columns = _columns(text, separator, width, limits)
     except (csv.Error, pa.ArrowInvalid):

@@ -17,7 +17,8 @@ T = TypeVar("T")
 class Session:
     state: State = field(default_factory=State)
     query: dict[str, str] | None = None  # the address as last read or written
-    problems: list[str] = field(default_factory=list)  # with that address
+    wrote: bool = False  # which of the two
+    problems: list[str] = field(default_factory=list)  # in that address
     touched: bool = False  # a widget was used since then
     changed: bool = False  # and it changed the state
     too_long: dict[str, Any] = field(default_factory=dict)  # what the address left out
@@ -32,10 +33,11 @@ def current() -> Session:
 def begin() -> State:
     """The state for this run: from the address, unless the viewer has used a widget since."""
     session, query = current(), st.query_params.to_dict()
-    if session.changed:
-        session.query, session.problems = link.encode(session.state), []
-        session.too_long |= {name: getattr(session.state, name) for name in omitted()}
-    elif query != session.query and not session.touched:  # a new viewer, or Back
+    # The address differs for a new viewer and after Back, but also when an edit overtakes our
+    # last write. Only the last comes with a widget's use after a write: after a Back, a widget
+    # that the browser has yet to reset looks used too.
+    if query != session.query and not (session.touched and session.wrote):
+        session.changed = session.wrote = False
         opened = link.decode(query)
         kept = {name: session.too_long[name] for name in opened.omitted if name in session.too_long}
         session.state, session.query = replace(opened.state, **kept), query
@@ -45,6 +47,9 @@ def begin() -> State:
                 f"This link was too long to carry {listed(lost)}, so you see the default instead. "
                 "Paste or upload the original."
             ]
+    elif session.changed:
+        session.query, session.problems, session.wrote = link.encode(session.state), [], True
+        session.too_long |= {name: getattr(session.state, name) for name in omitted()}
     return session.state
 
 
