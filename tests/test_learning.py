@@ -28,15 +28,21 @@ def synthetic(rng, rows, genres=3):
 def test_the_optimum_is_scikit_learns(genres, rows, rng, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 30_000)
     counts, names = synthetic(rng, rows, genres)
-    # With two genres scikit-learn keeps one weight vector, which halves the penalty.
-    peer = need("sklearn.linear_model").LogisticRegression(C=C * (4 - genres), tol=1e-10)
-    expected = peer.fit(np.log1p(counts), names).predict_proba(np.log1p(counts))
+    # Poisson counts are best taken as they are, which only a large table can show.
+    inputs = np.log1p(counts) if rows < 200 else 0.6 * counts / counts.std(0)
+    peer = need("sklearn.linear_model").LogisticRegression(C=C, tol=1e-10)
+    expected = peer.fit(inputs, names).predict_proba(inputs)
     model = train(counts, names)
     assert model.genres == list(peer.classes_)
     assert_allclose(model.predict_proba(counts), expected, atol=2e-4)
 
 
-def test_the_gradient_is_the_losss(rng):
+def test_a_large_table_of_skewed_counts_stays_logged(rng):
+    truth = np.arange(1000) % 2
+    assert train(rng.lognormal(3 + truth[:, None], 1.2, (1000, 2)).round(), truth).logged.all()
+
+
+def test_the_gradient_matches_finite_differences(rng):
     truth = rng.integers(0, 3, 5)
 
     def part(index):

@@ -4,7 +4,7 @@ With n films, features f and true genres y, training minimises
 
     mean of −log softmax(f @ W + b)[y]  +  |W|² / (2 · C · n)
 
-which is scikit-learn's multinomial objective. It is convex, and the search starts from 0, so
+which is scikit-learn's objective (with two genres, both double the penalty). It is convex, and the search starts from 0, so
 the same table always gives the same model. Arrays here hold one film in each column.
 """
 
@@ -26,7 +26,10 @@ from movieclf.notation import counted
 
 C = 3.0  # a mild penalty; docs/training.md has the comparison behind it and the two spreads
 LEAST_SPREAD = 0.35  # a logged measurement that varies less is stretched to this
-SIGNED_SPREAD = 0.6  # a column with negative values is not logged, and is scaled to this
+PLAIN_SPREAD = (
+    0.6  # a column that is not logged, as none with negative values is, is scaled to this
+)
+FEWEST_TO_CHOOSE, MOST_TO_CHOOSE = 200, 2000  # films on which logged and plain columns compete
 MOST_STEPS = 1000
 
 
@@ -51,6 +54,13 @@ class Labelled:
 
     def subset(self, rows: Array) -> "Labelled":
         return Labelled(self.counts[rows], self.truth[rows], self.genres)
+
+    def thinned(self, most: int) -> "Labelled":
+        """About `most` films at most, spread evenly over each genre, and grouped by genre."""
+        stride = -(-len(self.truth) // most)
+        groups = (np.flatnonzero(self.truth == genre) for genre in range(len(self.genres)))
+        kept = [group[:: min(stride, max(1, len(group) // 2))] for group in groups]
+        return self.subset(np.concatenate(kept))
 
 
 def labelled(counts: ArrayLike, genres: Iterable[Any]) -> Labelled:
@@ -95,15 +105,27 @@ def fit(
         raise InputError(f"There are {len(columns)} column names for {width} columns.")
     # in_blocks shares out a large table. BLAS's own threads would only fight it for the cores.
     with _blas().limit(limits=1, user_api="blas") if films.counts.size > 5000 else nullcontext():
-        return _search(films, columns, watch)
+        return _search(films, _log_suits(films), columns, watch).model
 
 
-def _search(films: Labelled, columns: Sequence[str], watch: Callable[[Step], None] | None) -> Model:
+def _log_suits(films: Labelled) -> bool:
+    """log(1 + count) is the safe choice, until there are enough films to show otherwise."""
+    if len(films.truth) < FEWEST_TO_CHOOSE:
+        return True
+    trial = films.thinned(MOST_TO_CHOOSE)
+    logged, plain = (_search(trial, use_log, (), None).loss for use_log in (True, False))
+    return logged < 1.01 * plain
+
+
+def _search(
+    films: Labelled, use_log: bool, columns: Sequence[str], watch: Callable[[Step], None] | None
+) -> Step:
     from scipy.optimize import minimize  # slow to load, and nothing else needs it
 
     (count, width), genres = films.counts.shape, len(films.genres)
-    design = _Design.of(films.counts)
-    penalty = np.append(np.full(width, 1 / C), 0)  # the bias goes free
+    design = _Design.of(films.counts, use_log)
+    # Two genres share one boundary, and each has half of its weights. The bias goes free.
+    penalty = np.append(np.full(width, (2 if genres == 2 else 1) / C), 0)
     # The search runs in coordinates where the columns are uncorrelated, and takes fewer steps.
     curvature = (design.inputs @ design.inputs.T / genres + np.diag(penalty)) / count
     sizes, directions = np.linalg.eigh(curvature)
@@ -142,7 +164,7 @@ def _search(films: Labelled, columns: Sequence[str], watch: Callable[[Step], Non
     end = minimize(
         objective, start, jac=True, method="L-BFGS-B", options=options, callback=callback
     )
-    return model_at(end.x)
+    return Step(model_at(end.x), float(end.fun))
 
 
 @cache
@@ -165,7 +187,7 @@ class _Design:
     high: Array
 
     @classmethod
-    def of(cls, counts: Array) -> "_Design":
+    def of(cls, counts: Array, use_log: bool) -> "_Design":
         inputs = np.empty((counts.shape[1] + 1, len(counts)))
         values, inputs[-1] = inputs[:-1], 1
 
@@ -179,7 +201,7 @@ class _Design:
 
         lows, highs, wholes = zip(*in_blocks(transpose, len(counts), 32 * len(values)), strict=True)
         low, high = np.min(lows, 0), np.max(highs, 0)
-        logged = low >= 0
+        logged = (low >= 0) & use_log
         # Standardising true counts would make much of a scene that is seldom seen.
         true_counts = logged & (low <= 1) & np.all(wholes, 0)
         in_blocks(squash, len(counts), 32 * len(values))
@@ -187,7 +209,7 @@ class _Design:
         values -= centre[:, None]
         spread = np.sqrt(np.einsum("ij,ij->i", values, values) / len(counts))
         varies = spread > 1e-12 * np.abs(centre) + 1e-50
-        wanted = np.where(logged, np.maximum(spread, LEAST_SPREAD), SIGNED_SPREAD)
+        wanted = np.where(logged, np.maximum(spread, LEAST_SPREAD), PLAIN_SPREAD)
         scale = np.divide(wanted, spread, out=np.ones_like(spread), where=varies & ~true_counts)
         values *= scale[:, None]
         return cls(inputs, logged, centre, scale, low, high)

@@ -44,7 +44,7 @@ def cross_validate(
             f"Too few films to measure: it takes {FEWEST_FILMS} with a genre, and two of each "
             f"genre, but {lack}."
         )
-    films = _by_genre(films)
+    films = films.thinned(MOST_FILMS)
     fold = np.arange(len(films.truth)) % FOLDS  # dealt like cards, so each fold has every genre
     model, majority = np.empty((2, len(fold), len(films.genres)))
     for held_out in range(FOLDS):
@@ -67,12 +67,6 @@ def count_rule_columns(columns: Sequence[str], genres: Sequence[object]) -> list
     wanted = [_RULE_COLUMN.get(genre_key(str(genre)), "") for genre in genres]
     applies = sorted(wanted) == ["fight", "kiss"] and set(wanted) <= set(keys)
     return [keys.index(key) for key in wanted] if applies else []
-
-
-def _by_genre(films: Labelled) -> Labelled:
-    stride = -(-len(films.truth) // MOST_FILMS)
-    groups = (np.flatnonzero(films.truth == genre) for genre in range(len(films.genres)))
-    return films.subset(np.concatenate([g[:: min(stride, len(g) // 2)] for g in groups]))
 
 
 def _score(name: str, scores: Array, truth: Array) -> Score:
