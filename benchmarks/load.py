@@ -4,7 +4,7 @@ import html
 import io
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 
@@ -47,13 +47,13 @@ def _class() -> Iterator[list[str]]:
                 raise RuntimeError(f"viewer {number} did not get its own result")
         return waits
 
-    def row(name: str, work: object) -> list[str]:
+    def row(name: str, work: Callable[[], Iterable[object]]) -> list[str]:
         with MemoryWatch(server.pid) as memory:
             before, waits = memory.now(), np.ravel(list(work()))
         sizes = (f"{size:.0f} MB" for size in (before, memory.now(), memory.peak))
         return [name, *map(duration, np.percentile(waits, [50, 95])), *sizes]
 
-    def everyone(count: int, pause: float = 0) -> object:
+    def everyone(count: int, pause: float = 0) -> Callable[[], Iterable[object]]:
         return lambda: pool.map(lambda number: edits(number, count, pause), range(VIEWERS))
 
     def uploads() -> list[float]:
@@ -78,6 +78,9 @@ def _limits() -> Iterator[list[str]]:
         table = films(*shape)
         return table.assign(title=table["title"] + "." * padding).to_csv(index=False).encode()
 
+    def short_rows(rows: int) -> bytes:
+        return csv(rows, 2, 4).replace(b",Genre 0", b"").replace(b",Genre 1", b"")
+
     def workbook(rows: int) -> bytes:
         films(rows).to_excel(file := io.BytesIO(), index=False)
         return file.getvalue()
@@ -98,7 +101,8 @@ def _limits() -> Iterator[list[str]]:
         "CSV, 166,000 × 12, 25 MB": ("f.csv", lambda: csv(166_000, padding=107)),
         "CSV, 499,000 × 4": ("f.csv", lambda: csv(499_000, 2)),
         "CSV, 9,800 × 202, 100 genres": ("f.csv", lambda: csv(9800, 200, 100)),
-        "CSV, 25 MB of short rows": ("f.csv", lambda: b"1,2\n" * 6_000_000),
+        "CSV, 499,000 × 4, half the rows short": ("f.csv", lambda: short_rows(499_000)),
+        "CSV, 6,000,000 × 2": ("f.csv", lambda: b"1,2\n" * 6_000_000),
         "xlsx, 166,000 × 12": ("f.xlsx", lambda: workbook(166_000)),
     }
     for name, (file, make) in inputs.items():

@@ -79,9 +79,11 @@ def _beside(browser: Browser, ours: str, plain: str) -> Iterator[list[str]]:
     pages = {STABLE: _open(browser, ours), CHART: _open(browser, plain)}
     waits = [
         [_enter(page, "Fight scenes", 84 + turn % 9, chart) for chart, page in pages.items()]
-        for turn in range(45)
+        for turn in range(85)
     ]
-    yield ["Enter in a scene count", *versus(*map(statistics.median, zip(*waits[5:], strict=True)))]
+    for average in statistics.median, statistics.mean:  # the plain app's waits fall in two groups
+        times = map(average, zip(*waits[5:], strict=True))
+        yield [f"Enter in a scene count, {average.__name__}", *versus(*times)]
     for page in pages.values():
         page.close()
 

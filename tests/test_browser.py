@@ -185,6 +185,9 @@ def test_the_worked_solution_and_a_chart_download(visit):
 def test_an_edit_retrains_and_travels_in_the_link(visit, expect):
     page = visit("?tab=train")
     before = verdict(page).inner_text()
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Add row")).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)  # it is not safe
     edit_cell(page, 2, 260, "2").press("Enter")
     expect(verdict(page)).to_contain_text("Test 1: Love story")
     edit_cell(page, 0, 260, "many").press("Enter")

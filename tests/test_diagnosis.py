@@ -16,7 +16,8 @@ BOTH = object()
 # scores, format, options, naive cause, stable cause, words of the explanation
 CASES = [
     ([0.2, 3, 10], "float64", {}, None, None, "Nothing goes wrong in this format"),
-    ([90, 88], "float32", {}, "exp-overflow", None, "exp(90) is above float32's largest number, 3.4e38"),
+    ([90, 88], "float32", {}, "exp-overflow", None,
+     "exp(90) is above float32's largest number, 3.4e38"),
     ([709.5, 709.5], "float64", {}, "sum-overflow", None, "zeros"),
     ([-1000, -1001], "float64", {}, "exp-underflow", None, "0 / 0"),
     ([-17, -16.5], "float16", {}, "exp-underflow", None, "sums to 1"),

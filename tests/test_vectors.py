@@ -39,7 +39,8 @@ PASTES = [
     ("```python\nnp.array([1, 2], np.float16)  # scores\n```", [1, 2], "float16"),
     (">>> logits[0]\ntensor([1., 2.], requires_grad=True)", [1, 2], None),
     ("Out[12]: array([1, 2], dtype=int32)", [1, 2], None),
-    ("tensor([[1., -inf]], device='cuda:0',\n       dtype=torch.bfloat16, grad_fn=<MulBackward0>)", [[1, -inf]], "bfloat16"),
+    ("tensor([[1., -inf]], device='cuda:0',\n       dtype=torch.bfloat16, grad_fn=<MulBackward0>)",
+     [[1, -inf]], "bfloat16"),
     ("Parameter containing:\ntensor([1., 2.], requires_grad=True)", [1, 2], None),
     ("torch.tensor([1., 2.], device=torch.device('cuda', 0)).half()", [1, 2], "float16"),
     ("tensor(3.5)", [3.5], None),
@@ -48,8 +49,10 @@ PASTES = [
     ("[array([1, 2]), array([3, 4])]", [[1, 2], [3, 4]], None),
     ("Array([1., 2.], dtype=bfloat16, weak_type=True)", [1, 2], "bfloat16"),
     ("tf.Tensor(\n[[1. 2.]\n [3. 4.]], shape=(2, 2), dtype=float16)", [[1, 2], [3, 4]], "float16"),
-    ("<tf.Tensor: shape=(2,), dtype=float16, numpy=array([1., 2.], dtype=float16)>", [1, 2], "float16"),
-    ("<tf.Variable 'w:0' shape=(1, 2) dtype=float32, numpy=\narray([[1., 2.]], dtype=float32)>", [[1, 2]], "float32"),
+    ("<tf.Tensor: shape=(2,), dtype=float16, numpy=array([1., 2.], dtype=float16)>",
+     [1, 2], "float16"),
+    ("<tf.Variable 'w:0' shape=(1, 2) dtype=float32, numpy=\narray([[1., 2.]], dtype=float32)>",
+     [[1, 2]], "float32"),
 ]  # fmt: skip
 
 

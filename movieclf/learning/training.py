@@ -4,8 +4,9 @@ With n films, features f and true genres y, training minimises
 
     mean of −log softmax(f @ W + b)[y]  +  |W|² / (2 · C · n)
 
-which is scikit-learn's objective (with two genres, both double the penalty). It is convex, and the search starts from 0, so
-the same table always gives the same model. Arrays here hold one film in each column.
+which is scikit-learn's objective (with two genres, both double the penalty). It is convex, and
+the search starts from 0, so the same table always gives the same model. In the search, arrays
+hold one film in each column.
 """
 
 from collections.abc import Callable, Iterable, Sequence

@@ -5,58 +5,20 @@ Nothing is evaluated. The wrapping is cut away, and what is left must be numbers
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 
 from movieclf.core.arrays import Array
 from movieclf.errors import InputError, quoted
-from movieclf.formats import Format, find_format
+from movieclf.formats import Format
 from movieclf.notation import counted, exact
+from movieclf.reading.printed import unwrapped
 
 MAX_VALUES = 300_000
 MAX_CHARACTERS = 40 * MAX_VALUES
 MAX_DEPTH = 32
 
-_TYPE = r"b?float(?:16|32|64)?|half|double|u?int(?:8|16|32|64)?"
-_DTYPE = re.compile(
-    r"dtype ?[=:] ?['\"]?([\w.]{1,40})|\b(b?float(?:16|32|64)|half|double)\b|\b(Half|Double)Tensor"
-)
-_CALLS = rf"(?:[A-Z]\w{{0,8}})?Tensor|tensor|(?:as|Device)?[Aa]rray|matrix|constant|c|{_TYPE}"
-_MODULE = r"(?:(?:np|numpy|jnp|jax|torch|tf|math|ml_dtypes|mx)\.){0,2}"
-# Each piece of wrapping: a mark that the text must hold, its pattern, and what takes its place.
-_WRAPPING = [
-    (mark, re.compile(pattern, re.MULTILINE), replacement)
-    for mark, pattern, replacement in (
-        ("\x1b", r"\x1b\[[\d;]{0,20}m", ""),
-        ("`", r"^ {0,8}```\w{0,20} ?$|`", ""),
-        (">>>", r"^>>> (?:.*+\n(?=.))?", ""),
-        ("#", r"(?:^|(?<=\s))# .*", ""),
-        ("]:", r"^(?:Out|In) ?\[\d{1,9}\]:", ""),
-        ("Parameter", r"Parameter containing:", ""),
-        ("<tf.", r"<tf\.\w{1,20}(?:[^=]{0,80}=){1,4}?(?<=numpy=)|>\s{0,9}\Z", ""),
-        ("{", r"\A\s{0,99}\{\s{0,99}[\"'][^\"'\n]{0,80}[\"'] ?:([^{}:]*)\}\s{0,99}\Z", r"\1"),
-        ("", r"\A\s{0,99}[A-Za-z_][\w. ]{0,60}[=:]", ""),
-        (
-            "=",
-            r",\s{0,99}[a-z_]{1,20} ?= ?"
-            r"(?:\([\d, ]{0,200}\)|<[^<>]{0,80}>|[\w.]{0,40}\([^()]{0,80}\)|[\w.:'\"]{1,40})",
-            "",
-        ),
-        (
-            ").",
-            r"(?<=\))(?:\.(?:astype|to|cuda|cpu|half|double|b?float\d{0,2})\([^()]{0,80}\))+",
-            "",
-        ),
-        ("float", r"\bfloat\(['\"]([-+]?\w{3,8})['\"]\)", r"\1"),
-        ("", rf"\b{_MODULE}(?:(?:{_CALLS})(?=\()|(?=inf\b|nan\b))", ""),
-        ("float", rf", ?['\"]?{_MODULE}b?float(?:16|32|64)['\"]?(?=\))", ""),
-        ('"', '"', ""),
-        ("'", r"(?<!\d)'|'(?!\d)", ""),
-    )
-]
-_LETTER = re.compile(r"[A-DF-Za-df-z]")
 _MISSING = re.compile(r"(?:^|[,;]) *+[,;]|\t *+\t(?=.)", re.MULTILINE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}(?:\.\d+)?")
@@ -72,25 +34,7 @@ class Scores:
 def parse_scores(text: str) -> Scores:
     if len(text) > MAX_CHARACTERS:
         raise too_many_values()
-    text = unicodedata.normalize("NFKC", re.sub("[²³¹⁰-⁹]", "^", text))
-    for odd, plain in zip(
-        "−–、\r\ufeff\u200b“”‘’∞", [*"--,\n", "", "", *"\"\"''", "inf"], strict=True
-    ):
-        text = text.replace("\r\n", "\n").replace(odd, plain)
-    if "..." in text:
-        raise InputError(
-            'The print is shortened with "...", so numbers are missing. Save the whole array with '
-            'np.save("x.npy", x), or np.save("x.npy", x.detach().float().cpu().numpy()) in '
-            "PyTorch, and open that file."
-        )
-    named = None
-    if _LETTER.search(text):
-        formats = [find_format(match[match.lastindex or 0]) for match in _DTYPE.finditer(text)]
-        named = formats[-1] if formats else None
-    for mark, pattern, replacement in _WRAPPING:
-        if mark in text and (mark or _LETTER.search(text)):
-            text = pattern.sub(replacement, text)
-
+    text, named = unwrapped(text)
     values, note = (_nested(text), "") if re.search(r"[\[\]()]", text) else _cells(text)
     if not values.size:
         raise InputError("There are no numbers. Enter some, such as 0.2, 3, 10.")

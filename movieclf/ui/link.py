@@ -1,6 +1,7 @@
 """State ⇄ query parameters. No Streamlit calls."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -80,7 +81,9 @@ def encode(state: State) -> dict[str, str]:
 
 def address(base: str, query: Mapping[str, str]) -> str:
     parts = urlsplit(base)
-    return parts._replace(path=parts.path or "/", query=urlencode(query, safe=",")).geturl()
+    # A chat program would take a final comma or full stop for punctuation.
+    text = re.sub(r"[,.]$", lambda end: f"%{ord(end[0]):X}", urlencode(query, safe=","))
+    return parts._replace(path=parts.path or "/", query=text).geturl()
 
 
 def example_state(state: State, name: str) -> State:

@@ -27,7 +27,11 @@ class Bar:
     @property
     def label_at(self) -> float:
         """The bar's end, or the outline's where that would strike through the label."""
-        return self.truth if 0 < self.length < self.truth < self.length + 0.25 else self.length
+        return (
+            self.truth
+            if 0.005 < self.truth - self.length < 0.25 and self.label != "0"
+            else self.length
+        )
 
     @property
     def label(self) -> str:

@@ -1,5 +1,6 @@
 """The probability map and the loss curve."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -37,6 +38,8 @@ def map_chart(
 ) -> Chart:
     rows = range(0, len(table.counts), -(-len(table.counts) // MOST_FILMS))
     counts, flat = table.counts[rows], axes[0] == axes[1]
+    x, y = counts[:, axes[0]], counts[:, axes[1]] * (not flat)
+    nudge = _fanned_out(x, y)
     chance = 1 / len(genres)
     data = {
         "cells": dataset(
@@ -51,8 +54,10 @@ def map_chart(
             strength=0.04 + 0.5 * (field.probability - chance) / (1 - chance),
         ),
         "films": dataset(
-            x=counts[:, axes[0]],
-            y=counts[:, axes[1]] * (not flat),
+            x=x,
+            y=y,
+            drawn_x=x + nudge.real * field.across.step,
+            drawn_y=y + nudge.imag * field.up.step,
             row=[float(row) for row in rows],
             title=[table.title(row) for row in rows],
             genre=[table.genres[row] or NO_GENRE for row in rows],
@@ -65,16 +70,32 @@ def map_chart(
     data["chosen"] = dataset(
         x=[film[axes[0]]], y=[film[axes[1]] * (not flat)], reading=[f"Share of the map: {covers}"]
     )
+    whole = min(field.across.step, field.up.step) >= 1
     alt_text = f"The likeliest genre by {listed([across, up][: 2 - flat])}"
     return Chart(
-        _map_design(across, up, tuple(genres), large), data, alt_text, 480 if large else 390
+        _map_design(across, up, tuple(genres), whole, large), data, alt_text, 480 if large else 390
     )
 
 
+def _fanned_out(x: Array, y: Array) -> Array:
+    """Films with the same counts spiral out within their cell, so that none hides another."""
+    seen: Counter[tuple[float, float]] = Counter()
+    turns = np.zeros(len(x))
+    for film, spot in enumerate(zip(x.tolist(), y.tolist(), strict=True)):
+        turns[film] = seen[spot]
+        seen[spot] += 1
+    nudge: Array = 0.42 * np.sqrt(turns / max(4, turns.max())) * np.exp(2.4j * turns)
+    return nudge
+
+
 @lru_cache(maxsize=32)
-def _map_design(across: str, up: str, genres: tuple[str, ...], large: bool) -> dict[str, Any]:
+def _map_design(
+    across: str, up: str, genres: tuple[str, ...], whole: bool, large: bool
+) -> dict[str, Any]:
     tight = alt.Scale(nice=False, zero=False)
-    ticks = alt.Axis(grid=False, tickCount=6, labelOverlap=True, titleLimit=280)
+    ticks = alt.Axis(
+        grid=False, tickCount=6, tickMinStep=int(whole), labelOverlap=True, titleLimit=280
+    )
     x = alt.X("left:Q", scale=tight, axis=ticks, title=plain_title(across))
     y = alt.Y("bottom:Q", scale=tight, axis=ticks if up else None, title=plain_title(up))
     palette = alt.Scale(domain=genres, range=[colour(i) for i in range(len(genres))])
@@ -110,8 +131,8 @@ def _map_design(across: str, up: str, genres: tuple[str, ...], large: bool) -> d
         source("films")
         .mark_point(size=size, stroke=INK, strokeWidth=1, opacity=1)
         .encode(
-            x="x:Q",
-            y="y:Q",
+            x="drawn_x:Q",
+            y="drawn_y:Q",
             fill=alt.condition("datum.known", fill, alt.value(PAPER)),
             shape=alt.condition("datum.known", alt.value("circle"), alt.value("diamond")),
             tooltip=["title:N", *place, "genre:N"],
