@@ -38,7 +38,7 @@ def explain(
     setup = Setup(form, as_temperature(temperature), stepwise=sum == "stepwise")
     if setup.temperature == np.inf:
         raise InputError("The temperature must be finite.")
-    return Report(scores.values, setup, row, true_class)
+    return Report(scores.values, setup, row, true_class, scores.note)
 
 
 def check_answer(x: ArrayLike | Scores, answer: ArrayLike, temperature: float = 1.0) -> Check:

@@ -171,6 +171,10 @@ def test_bad_options_are_refused(options):
         explain([1, 2], **options)
 
 
+def test_what_was_assumed_about_a_paste_is_told():
+    assert '"logits" was read as a heading' in str(explain("logits\n1\n2"))
+
+
 def test_probabilities_never_round_to_certainty():
     assert [percent(p) for p in (0.9996, 1.0, 0.881, 4e-28)] == [
         ">99.9%",

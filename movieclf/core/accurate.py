@@ -72,7 +72,7 @@ def _log_sum_above_top(x: Array, top: Array, scratch: Array) -> Array:
     """log Σ exp(x − top), as log1p of all terms but the top's own 1, which would drown them.
 
     Blanchard, Higham and Higham, "Accurately computing the log-sum-exp and softmax functions",
-    IMA Journal of Numerical Analysis, 2021.
+    2021.
     """
     weights = np.exp(x, out=scratch) if _needs_no_shift(x) else _shifted_exp(x, top, scratch)
     largest = weights.max(0)

@@ -23,6 +23,8 @@ def _paragraphs(report: Report) -> Iterator[str]:
     row, setup = report.row(), report.setup
     size = counted(report.shape[-1], "score")
     how = f"in {report.dtype}" + f" at T = {exact(setup.temperature)}" * (setup.temperature != 1)
+    if report.note:
+        yield report.note
     if len(report.rows) == 1:
         yield f"{size} {how}. {row.headline}."
     else:

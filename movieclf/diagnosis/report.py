@@ -31,6 +31,7 @@ class Report:
     setup: Setup
     chosen_row: int | None = None
     true_class: int | None = None
+    note: str = ""  # anything assumed in reading the scores
 
     def __post_init__(self) -> None:
         if not self.scores.size:
@@ -127,6 +128,7 @@ class Report:
             "sum": "stepwise" if self.setup.stepwise else "once",
             "naive": self.naive,
             "stable": self.stable,
+            "note": self.note,
             "row": int(self.focus),
             "explanation": self.row().story,
             "formats": self.grid,

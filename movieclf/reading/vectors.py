@@ -6,6 +6,7 @@ Nothing is evaluated. The wrapping is cut away, and what is left must be numbers
 import math
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -106,40 +107,56 @@ def _shape(items: list[tuple[int, ...]], tokens: list[str]) -> tuple[int, ...]:
 
 
 def _cells(text: str) -> tuple[Array, str]:
-    """Numbers without brackets. Lines are rows, but a single column is one vector."""
+    """Numbers without brackets, and what was assumed. Lines are rows; one column is one vector."""
     lines = [line for line in text.splitlines() if line.strip(" \t,;")]
-    if len(lines) > MAX_VALUES + 1 or len(text.split(None, MAX_VALUES + 99)) > MAX_VALUES + 99:
+    if len(lines) > 2 * MAX_VALUES or len(text.split(None, 2 * MAX_VALUES)) > 2 * MAX_VALUES:
         raise too_many_values()
-    notes: list[str] = []
-    if len(lines) > 1 and re.match(r"(Name: .*)?dtype: ", lines[-1]):  # a pandas Series
-        lines = [line.split()[-1] for line in lines[:-1]]
-    while len(lines) > 1 and len(notes) < 3 and _is_heading(lines[0]):
-        notes.append(f"{quoted(lines.pop(0).strip())} was read as a heading.")
+    lines, notes = _without_labels(lines)
     if _has_decimal_commas(lines):
         lines = [line.replace(",", ".") for line in lines]
         notes.append("Commas were read as decimal points.")
-    if len(lines) == 1 and all(
-        len(part.split()) + ("," in part) > 1 for part in lines[0].split(";")
-    ):
-        lines = lines[0].split(";")
-    elif (
-        len(lines) > 1 and lines[0].rstrip().endswith(",") and not lines[-1].rstrip().endswith(",")
-    ):
-        lines = [" ".join(lines)]  # one list, wrapped
 
     tokens: list[str] = []
     shapes: list[tuple[int, ...]] = []
-    for line in lines:
-        entries = _entries(line.strip().rstrip(",; "), len(tokens), after_item=False)
+    for row in _rows(lines):
+        entries = _entries(row.strip().rstrip(",; "), len(tokens), after_item=False)
         tokens += entries
         shapes.append((len(entries),))
     shape = _shape(shapes, tokens)
     return _floats(tokens).reshape(-1 if 1 in shape else shape), " ".join(notes)
 
 
+def _without_labels(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Drop headings, and the row numbers that pandas prints."""
+    if len(lines) > 1 and re.match(r"(Name: .*)?dtype: ", lines[-1]):  # a Series
+        return [line.split()[-1] for line in lines[:-1]], []
+    headings = list(takewhile(_is_heading, lines[: min(3, len(lines) - 1)]))
+    lines = lines[len(headings) :]
+    notes = [f"{quoted(heading.strip())} was read as a heading." for heading in headings]
+    if headings and len(lines[0].split()) == len(headings[-1].split()) + 1:  # a DataFrame
+        parts = [line.split(None, 1) for line in lines]
+        if all(part[0] == str(number) for number, part in enumerate(parts)):
+            return [part[-1] for part in parts], [*notes, "The row numbers were left out."]
+    return lines, notes
+
+
 def _is_heading(line: str) -> bool:
-    words = re.split(r"[\t,;]", line.strip(" \t,;"))
-    return all(word.strip()[:1].isalpha() and not _is_number(word.split()[0]) for word in words)
+    """Words, and not a first value that is missing or mistyped."""
+    cells = [cell.strip() for cell in re.split(r"[\t,;]", line.strip(" \t,;"))]
+    return all(
+        cell[:1].isalpha()
+        and not _is_number(cell.split()[0])
+        and not re.search(r"(?i)^(n/?a|none|null)$|\d\.\d+$", cell)
+        for cell in cells
+    )
+
+
+def _rows(lines: list[str]) -> list[str]:
+    if len(lines) == 1:  # semicolons end rows in "1 2; 3 4", but not in "1; 2"
+        parts = lines[0].split(";")
+        return parts if all("," in part or len(part.split()) > 1 for part in parts) else lines
+    wrapped = lines and lines[0].rstrip().endswith(",") and not lines[-1].rstrip().endswith(",")
+    return [" ".join(lines)] if wrapped else lines
 
 
 def _has_decimal_commas(lines: list[str]) -> bool:
