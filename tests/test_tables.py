@@ -120,6 +120,16 @@ def test_the_genre_is_the_text_alone_beside_the_counts_or_is_asked_for():
     assert set(read(written([row[:4] for row in rows]), genre="2").genres) == {"c", "d"}
 
 
+def test_a_film_called_film_is_no_header():
+    assert read("Film,9,0,Action\nB,0,8,Romance\nC,1,8,Romance").titles == ["Film", "B", "C"]
+
+
+def test_two_genres_among_many_rows_are_found_and_a_row_number_is_no_count():
+    rows = [[f"F{i}", 100 + i, i % 7, {1: "a", 2: "b"}.get(i)] for i in range(10_000)]
+    table = read(written([["film", "place", "jokes", "mood"], *rows]))
+    assert (table.columns, table.genres[:3]) == (["jokes"], [None, "a", "b"])
+
+
 def test_a_distance_and_its_rank_beyond_the_genre_are_left_out():
     rows = zip([5, 9, 2, 7, 4], "ababa", [0.5, 2.5, 0.1, 1.5, 9], [2, 4, 1, 3, 5], strict=True)
     assert read(written([["size", "class", "dist", "place"], *rows])).columns == ["size"]
@@ -132,6 +142,7 @@ def test_a_distance_and_its_rank_beyond_the_genre_are_left_out():
         ("Title\n\n" + CLEAN.replace(",85", ","), 'Row 5, column "kisses": the cell is empty'),
         (CLEAN.replace("105,1.5", "x,y"), 'Row 2, column "fights"'),
         (written(ROWS).replace("105", "x"), "Row 1, column 2"),
+        ("fights,kisses,genre\n1,x,a\n2,y,b\n3,5,a", 'Row 2, column "kisses"'),
         (CLEAN.replace("105", "inf"), '"inf"'),
         (CLEAN.replace("105", "5 kg"), '"5 kg"'),
         (CLEAN.replace("1.5", "1,5"), "Row 2 has more cells"),

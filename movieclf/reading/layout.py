@@ -18,7 +18,6 @@ from movieclf.reading.numerals import looks_numeric, rough_number
 from movieclf.reading.vocabulary import GENRE_NAMES, TITLE_NAMES, TOTAL_NAMES
 
 Line = list[str]
-_ROLE_NAMES = GENRE_NAMES[0] | TITLE_NAMES
 _SPACE = " \t\r\n\0\xa0\u3000\u200b\ufeff"
 
 
@@ -80,8 +79,8 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
     def texts(index: int) -> list[tuple[int, str]]:
         return [(i, cell) for i, cell in enumerate(head[index]) if cell and i not in usual]
 
-    def has_role_name(index: int) -> bool:
-        return any(" ".join(words(cell)) in _ROLE_NAMES for _, cell in texts(index))
+    def has_name(index: int, names: frozenset[str]) -> bool:
+        return any(" ".join(words(cell)) in names for _, cell in texts(index))
 
     def recurs(index: int) -> bool:  # a film's genre does; a column's name does not
         return any(row[i] == cell for i, cell in texts(index) for row in head[index + 1 :])
@@ -91,7 +90,7 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
         worded = sum(bool(row[i]) and i not in numeric[index] for i in usual)
         if 2 * filled <= size or (row[0].startswith("#") and filled < size):
             return False
-        if has_role_name(index):
+        if has_name(index, GENRE_NAMES[0] | TITLE_NAMES):
             return 2 * worded >= len(usual)
         return 2 * worded >= len(usual) and len(numeric[index]) < worded and not recurs(index)
 
@@ -102,7 +101,7 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
         header = max(run, key=lambda i: len(set(head[i]) - {""}) - len(numeric[i]))
         unnamed = all(re.fullmatch(r"\W*|[(\[].*", cell) for _, cell in texts(header + 1))
         return header, header + 1 + (unnamed and not numeric[header + 1])
-    if start + 1 < len(head) and has_role_name(start) and not recurs(start):
+    if start + 1 < len(head) and has_name(start, GENRE_NAMES[0]) and not recurs(start):
         return start, start + 1  # a header such as: title, 2019, 2020, genre
     while start and 2 * sum(map(bool, head[start - 1])) > size:
         if not (numeric[start - 1] & usual or recurs(start - 1)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from movieclf.core.arrays import Array
 from movieclf.errors import InputError, quoted
@@ -71,7 +72,8 @@ class _Column:
     def numeric(self) -> bool:
         """Mostly numbers, so that one bad cell is reported and does not cost the column."""
         sample = self.known[:: 1 + len(self.known) // 200]
-        return 2 * sum(map(looks_numeric, sample)) >= len(sample) > 0
+        mostly = 2 * sum(map(looks_numeric, sample)) >= len(sample) > 0
+        return mostly or (self.is_scene_count and any(self.cells))
 
     @cached_property
     def values(self) -> Array:
@@ -87,11 +89,7 @@ def find_roles(
     sheet: Sheet, choice: Choice, model_columns: Sequence[str] = (), width: int = 0
 ) -> Roles:
     """`model_columns` and `width` describe the model that the table is for, if there is one."""
-    rows = np.unique(np.linspace(0, len(sheet) - 1, min(len(sheet), SAMPLE_ROWS)).astype(int))
-    columns = []
-    for index, (name, cells) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
-        spoken = "" if name == f"column {index + 1}" else " ".join(words(name)) or name
-        columns.append(_Column(index, spoken, cells.take(rows).to_pylist(), rows))
+    columns = _sampled(sheet)
     genre, title = (_chosen(sheet, name) if name else None for name in (choice.genre, choice.title))
     counts = None if choice.counts is None else [_chosen(sheet, name) for name in choice.counts]
     if counts is None and model_columns and sheet.named:
@@ -124,6 +122,19 @@ def find_roles(
             kind = "not used" if column.numeric else "text" if column.known else "empty"
             left_out.setdefault(column.index, kind)
     return Roles(counts, genre, title, dict(sorted(left_out.items())))
+
+
+def _sampled(sheet: Sheet) -> list[_Column]:
+    """Rows spread evenly over the table, and the first entries of any column that those miss."""
+    rows = np.unique(np.linspace(0, len(sheet) - 1, min(len(sheet), SAMPLE_ROWS)).astype(int))
+    for cells in sheet.columns if len(sheet) > SAMPLE_ROWS else ():
+        if pc.not_equal(cells.take(rows), "").true_count < 10:
+            rows = np.union1d(rows, np.flatnonzero(pc.binary_length(cells))[:10])
+    columns = []
+    for index, (name, cells) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
+        spoken = "" if name == f"column {index + 1}" else " ".join(words(name)) or name
+        columns.append(_Column(index, spoken, cells.take(rows).to_pylist(), rows))
+    return columns
 
 
 def _find(sheet: Sheet, name: str) -> int | None:
@@ -163,13 +174,7 @@ def _why_not_data(column: _Column, sheet: Sheet) -> str:
         return ""
     values, steps = column.values, column.values - column.rows
     at_edge = column.index in (0, len(sheet.names) - 1)
-    enough = len(values) >= (2 if sheet.named and not name else 5)
-    if (
-        enough
-        and (steps == steps[0]).all()
-        and (steps[0] in (0, 1) or len(values) >= 10)
-        and at_edge
-    ):
+    if (steps == steps[0]).all() and len(values) >= (5 if at_edge else 10):
         return "an index"
     if sheet.named and not name and column.index == 0 and column.distinct == len(values):
         return "an index"  # pandas leaves it unnamed, and it need not be in order
@@ -231,7 +236,7 @@ def _numbered_genre(numeric: list[_Column]) -> int | None:
         if not others or column.is_scene_count or not is_classes(column):
             continue
         unlike = len(others) > 1 and not any(map(is_small_counts, others))
-        if unlike or column.name == "y" or "?" in column.cells:
+        if unlike or re.match("y$|is ", column.name) or "?" in column.cells:
             return column.index
     return None
 
