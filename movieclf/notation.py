@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -71,6 +72,12 @@ def listed(items: Sequence[str], most: int = 12, last: str = "and") -> str:
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most:,} more"]
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def first_few(indices: NDArray[np.intp], most: int = 5) -> str:
+    """3, 8, 9, 12, 40 and 466 more."""
+    more = [f"{len(indices) - most:,} more"] if len(indices) > most else []
+    return listed([*map(str, indices[:most]), *more])
 
 
 def _short_exponent(text: str) -> str:

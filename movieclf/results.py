@@ -13,7 +13,7 @@ from movieclf.core.arrays import Array
 from movieclf.core.blocks import in_blocks
 from movieclf.learning.model import Model, too_close
 from movieclf.learning.verdict import CLOSE, OUTSIDE
-from movieclf.notation import counted, listed
+from movieclf.notation import counted, first_few
 from movieclf.plain import FORMULA, SIGNED_NUMBER
 from movieclf.reading.layout import Sheet
 from movieclf.reading.tables import Table
@@ -49,9 +49,10 @@ class Results:
         lines = []
         for doubt, films in self.doubts.items():
             if (rows := self.table.sheet.row_numbers[films]).size:
-                first = [*map(str, rows[:5]), *[f"{len(rows) - 5:,} more"] * (len(rows) > 5)]
                 plural = "s" * (len(rows) > 1)
-                lines.append(f"{counted(len(rows), 'film')} {doubt}: row{plural} {listed(first)}.")
+                lines.append(
+                    f"{counted(len(rows), 'film')} {doubt}: row{plural} {first_few(rows)}."
+                )
         return lines
 
     def csv(self, separator: str = ",") -> Iterator[memoryview]:

@@ -234,6 +234,30 @@ def test_an_upload_survives_other_tabs_and_classifies_a_second_file(visit, expec
     expect(visit(page.url).get_by_test_id("stAlert")).to_contain_text("too long to carry the table")
 
 
+def test_the_reading_can_be_corrected_and_an_upload_waits_until_cleared(visit, expect):
+    def choose(label, option):
+        page.get_by_role("combobox", name=label).click()
+        page.get_by_role("option", name=option, exact=True).click()
+        settle(page)
+
+    page = visit("?tab=train")
+    upload(
+        page,
+        "title,a,b,size,mood\nP,9,1,big,sad\nQ,8,2,big,glad\nR,1,9,small,sad\nS,2,7,small,glad",
+    )
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Choose the genre column")
+    choose("Genre column", "size")
+    expect(verdict(page)).to_contain_text("P: big")
+    choose("Table", "Machine Learning in Action")
+    expect(verdict(page)).to_contain_text("Query: Romance")
+    choose("Table", "mine.csv")
+    expect(verdict(page)).to_contain_text("P: big")
+    page.get_by_role("button", name="Clear", exact=True).click()
+    expect(verdict(page)).to_contain_text("Test 1: Action")
+    settle(page)
+    assert page.url.endswith("?tab=train")
+
+
 def test_presenting_keeps_the_inputs_and_the_result(visit, expect):
     page = visit("?present=1")
     expect(page.get_by_text("exp(90) is above")).to_be_in_viewport(ratio=1)

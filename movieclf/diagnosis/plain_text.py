@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from movieclf.diagnosis.steps import step_table
-from movieclf.notation import counted, exact, listed, number
+from movieclf.notation import counted, exact, first_few, number
 
 if TYPE_CHECKING:
     from movieclf.diagnosis.report import Report
@@ -59,8 +59,7 @@ def _tallies(report: Report) -> Iterator[list[str]]:
         if not tally:
             yield [method, report.verdict(tally), ""]
         for cause, count in tally.items():
-            first = [str(index) for index in (report.causes[method] == cause).nonzero()[0][:5]]
-            where = listed(first + [f"{count - 5:,} more"] * (count > 5))
+            where = first_few((report.causes[method] == cause).nonzero()[0])
             yield [method, report.verdict({cause: count}), f"({cause}): {where}"]
 
 

@@ -83,11 +83,8 @@ class Report:
         why = (CAUSES[c].label + rows * f" in {counted(n, 'row')}" for c, n in tally.items())
         return "✗ " + "; ".join(why) if tally else "✓ right"
 
-    def rows_with(self, cause: str) -> Array:
-        return np.flatnonzero((self.causes["naive"] == cause) | (self.causes["stable"] == cause))
-
     def next_row_with(self, cause: str, after: int) -> int:
-        rows = self.rows_with(cause)
+        rows = np.flatnonzero((self.causes["naive"] == cause) | (self.causes["stable"] == cause))
         return int(rows[rows.searchsorted(after, "right") % len(rows)])
 
     @cached_property

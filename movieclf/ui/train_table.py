@@ -32,7 +32,12 @@ class _Editing:
 
 
 def desk_of(state: State) -> Desk:
-    return state.films or sample_desk(state.table if state.table in SAMPLES else State.table)
+    return state.films or sample_desk(_table_in_use(state))
+
+
+def _table_in_use(state: State) -> str:
+    """A link may name an upload that it does not carry."""
+    return state.table if state.films or state.table in SAMPLES else State.table
 
 
 def show(state: State, desk: Desk) -> None:
@@ -78,7 +83,7 @@ def _chooser(state: State) -> None:
     titles = {name: sample.title for name, sample in SAMPLES.items()}
     if upload := state.films if state.table == UPLOAD else _shelf().get(UPLOAD):
         titles[UPLOAD] = upload.name or "The table from the link"
-    table = state.table if state.table in titles else State.table
+    table = _table_in_use(state)
     chosen = session.showing(
         f"table {titles.get(UPLOAD)}", table, lambda name: _use(name, _shelf().get(name))
     )
@@ -117,7 +122,7 @@ def _editor(desk: Desk) -> None:
         state, new = session.current().state, editing.base.edited(st.session_state[key])
         film = state.film if len(new.sheet) >= len(editing.latest.sheet) else None
         editing.latest = new
-        session.update(films=new, film=film, step=None)
+        session.update(table=_table_in_use(state), films=new, film=film, step=None)
 
     frame, config = session.memo(
         "frame", editing.base, lambda: _frame(editing.base, len(editing.base.sheet))
