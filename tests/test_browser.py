@@ -246,6 +246,7 @@ def test_the_reading_can_be_corrected_and_an_upload_waits_until_cleared(visit, e
         "title,a,b,size,mood\nP,9,1,big,sad\nQ,8,2,big,glad\nR,1,9,small,sad\nS,2,7,small,glad",
     )
     expect(page.get_by_test_id("stAlert")).to_contain_text("Choose the genre column")
+    expect(page.get_by_role("combobox", name="Genre column")).to_be_in_viewport(ratio=1)
     choose("Genre column", "size")
     expect(verdict(page)).to_contain_text("P: big")
     choose("Table", "Machine Learning in Action")

@@ -202,7 +202,7 @@ def _genre(
         likely = [side[0] for side in sides if len(side) == 1] or likely
     if len(likely) > 1 and must_know:
         names_found = _all([sheet.names[column.index] for column in likely])
-        raise InputError(f"The genre could be any of {names_found}. Choose the genre column.")
+        raise InputError(f"{names_found} could each be the genre. Choose the genre column.")
     if likely:
         return likely[0].index if len(likely) == 1 else None
     return None if all_needed else _numbered_genre(numeric)

@@ -12,6 +12,7 @@ from movieclf.learning.maps import probability_map
 from movieclf.learning.model import MAX_MAGNITUDE, Model
 from movieclf.notation import number
 from movieclf.reading.tables import Table
+from movieclf.results import Results
 from movieclf.ui import markup, session, train_results, train_table
 from movieclf.ui.charts import colour
 from movieclf.ui.charts.bars import Bar, bar_chart
@@ -43,10 +44,11 @@ def show(state: State) -> None:
         with controls:
             train_table.show(state, desk)
         with extras:
-            train_table.sources(desk)
+            train_table.upload()
     with result, explaining_errors():
-        with progress() as report:
-            results = desk.train(lambda step: report(step / (step + 15), f"Training, step {step}"))
+        if not (results := _trained(desk)):
+            train_table.reading(desk, failed=True)  # the remedy is often here, so keep it in sight
+            return
         view = _view(state, desk)
         doubts = " and ".join(verdict.doubts(view.model, view.film))
         name = "This spot" if view.row is None else view.table.title(view.row)
@@ -67,7 +69,14 @@ def show(state: State) -> None:
         _film(view)
         train_results.show(desk, results)
         with extras:
+            train_table.reading(desk)
             train_results.downloads(desk, results)
+
+
+def _trained(desk: Desk) -> Results | None:
+    with explaining_errors(), progress() as report:
+        return desk.train(lambda step: report(step / (step + 15), f"Training, step {step}"))
+    return None
 
 
 def _view(state: State, desk: Desk) -> _View:
@@ -89,8 +98,8 @@ def _view(state: State, desk: Desk) -> _View:
 
 def _move(view: _View, counts: dict[int, float]) -> None:
     """Choose the spot with these counts, and the chosen film's in the other columns."""
-    spot = tuple(float(counts.get(i, value)) for i, value in enumerate(view.film))
-    session.update(at=spot, film=None)
+    spot = [float(counts.get(i, value)) for i, value in enumerate(view.film)]
+    session.update(at=tuple(np.clip(spot, -MAX_MAGNITUDE, MAX_MAGNITUDE).tolist()), film=None)
 
 
 def _map(view: _View, large: bool) -> None:
@@ -145,7 +154,7 @@ def _film_picker(view: _View) -> None:
     for side, axis in enumerate(dict.fromkeys(view.axes)):
 
         def typed(count: Any, axis: int = axis) -> None:
-            _move(view, {axis: float(np.clip(count, -MAX_MAGNITUDE, MAX_MAGNITUDE))})
+            _move(view, {axis: count})
 
         shown = session.showing(f"count {side}", float(view.film[axis]), typed)
         st.number_input(safe(table.columns[axis]), step=1.0, format="%g", **shown)

@@ -47,9 +47,13 @@ def show(state: State, desk: Desk) -> None:
         st.button("Undo all edits", on_click=_discard)
 
 
-def sources(desk: Desk) -> None:
+def upload() -> None:
     uploader("Or train on your own table", "table file", FILE_TYPES, _open)
-    if box := drawer("How the table was read", f"reading {bool(desk.name)}", bool(desk.name)):
+
+
+def reading(desk: Desk, failed: bool = False) -> None:
+    expanded = failed or bool(desk.name)
+    if box := drawer("How the table was read", f"reading {expanded}", expanded):
         with box:
             _roles(desk)
 
@@ -81,8 +85,8 @@ def _discard() -> None:
 
 def _chooser(state: State) -> None:
     titles = {name: sample.title for name, sample in SAMPLES.items()}
-    if upload := state.films if state.table == UPLOAD else _shelf().get(UPLOAD):
-        titles[UPLOAD] = upload.name or "The table from the link"
+    if own := state.films if state.table == UPLOAD else _shelf().get(UPLOAD):
+        titles[UPLOAD] = own.name or "The table from the link"
     table = _table_in_use(state)
     chosen = session.showing(
         f"table {titles.get(UPLOAD)}", table, lambda name: _use(name, _shelf().get(name))
