@@ -216,6 +216,13 @@ def test_a_click_classifies_a_spot_or_a_film_and_the_slider_replays(visit, expec
     expect(verdict(page)).to_contain_text("A tie, 50.0%")
 
 
+def test_a_click_beyond_the_largest_count_stops_at_it(visit, expect):
+    page = visit("?tab=train&films=" + quote("t,a,b,g\nP,1e100,9,A\nQ,-1e100,9,B"))
+    page.locator(f"{MAP} .role-mark.mark-rect").first.locator("path").last.click()
+    expect(verdict(page)).to_contain_text("This spot: A")
+    assert float(page.get_by_label("a", exact=True).input_value()) == 1e100
+
+
 def test_an_upload_survives_other_tabs_and_classifies_a_second_file(visit, expect):
     page = visit("?tab=train")
     upload(page, FILMS + "Filler,50,4,Action\n" * 300)
