@@ -1,8 +1,10 @@
-"""Held-out log loss of train, as a share of scikit-learn's default LogisticRegression's.
+"""Held-out log loss of train, as a share of scikit-learn's LogisticRegression's.
+
+The peer is run with and without a StandardScaler, and the better of the two counts.
 
     python -m benchmarks.quality [TABLE ...]
 
-Without tables it uses those that ship with scikit-learn, and a synthetic one.
+The tables that are named are measured after those that ship with scikit-learn, and a synthetic one.
 """
 
 import sys
@@ -14,6 +16,8 @@ import numpy as np
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import movieclf
 from benchmarks.common import films, report
@@ -23,18 +27,13 @@ SPLITS = 200
 
 
 def tables(paths: list[str]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    synthetic = films(3000)
+    yield "synthetic", synthetic.iloc[:, 1:-1].to_numpy(), synthetic["genre"].to_numpy(str)
+    for name in "iris", "wine", "breast_cancer":
+        yield name, *getattr(datasets, f"load_{name}")(return_X_y=True)
     for path in paths:
         table = movieclf.read_table(path).labelled()
         yield Path(path).name, table.counts, table.truth
-    if not paths:
-        synthetic = films(3000)
-        yield (
-            "synthetic counts",
-            synthetic.iloc[:, 1:-1].to_numpy(),
-            synthetic["genre"].to_numpy(str),
-        )
-        for name in "wine", "breast_cancer", "iris":
-            yield name, *getattr(datasets, f"load_{name}")(return_X_y=True)
 
 
 def ratio(counts: np.ndarray, genres: np.ndarray, size: int) -> float:
@@ -42,14 +41,14 @@ def ratio(counts: np.ndarray, genres: np.ndarray, size: int) -> float:
     while len(losses) < SPLITS:
         seen, unseen = np.split(rng.permutation(len(genres)), [size])
         if set(genres[seen]) == set(genres):
-            models = (
-                fit(counts[seen], genres[seen])
-                for fit in (movieclf.train, LogisticRegression().fit)
-            )
+            peers = LogisticRegression(), make_pipeline(StandardScaler(), LogisticRegression())
+            fits = movieclf.train, *(peer.fit for peer in peers)
+            models = (fit(counts[seen], genres[seen]) for fit in fits)
             losses.append(
                 [log_loss(genres[unseen], m.predict_proba(counts[unseen])) for m in models]
             )
-    return float(np.divide(*np.mean(losses, 0)))
+    ours, *theirs = np.mean(losses, 0)
+    return float(ours / min(theirs))
 
 
 def rows(paths: list[str]) -> Iterator[list[str]]:

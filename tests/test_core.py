@@ -129,6 +129,18 @@ def test_blocks_and_threads_change_nothing(function, classes, rng, monkeypatch):
     assert_allclose(getattr(movieclf, function)(x), expected, rtol=1e-12, atol=1e-14)
 
 
+@pytest.mark.parametrize("dtype", FORMATS)
+@pytest.mark.parametrize("classes", [2, 3, 7, 60, 700])
+@pytest.mark.parametrize("function", [softmax, log_softmax, logsumexp])
+def test_a_row_has_the_same_bits_in_any_batch(function, classes, dtype, rng):
+    x = (rng.normal(0, 4, (300, classes)) + rng.choice([0, -20], (300, 1))).astype(dtype)
+    alone = np.array([function(row) for row in x])
+    for neighbour in 0, 87, 5000, -5000, inf, -inf, nan:
+        batch = np.vstack([x, np.full((1, classes), neighbour, dtype)])
+        for layout in batch, np.asfortranarray(batch):
+            assert np.ascontiguousarray(function(layout)[:-1]).tobytes() == alone.tobytes()
+
+
 def test_one_core_starts_no_thread(monkeypatch):
     monkeypatch.setattr(blocks, "_cores", lambda: 1)
     monkeypatch.setattr(blocks, "ThreadPoolExecutor", None)
@@ -168,5 +180,7 @@ def test_bad_options_are_named(options):
 
 
 def test_importing_the_library_loads_nothing_heavy():
-    code = "import movieclf, sys; print(*{'streamlit', 'pandas', 'scipy'} & set(sys.modules))"
+    code = (
+        "import movieclf, sys; print(*{'streamlit', 'pandas', 'scipy', 'torch'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b""

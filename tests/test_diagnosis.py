@@ -7,10 +7,10 @@ import scipy.special
 from numpy import inf, nan
 
 from movieclf import InputError, explain
+from movieclf.core.formats import FORMATS
 from movieclf.diagnosis.causes import CAUSES
 from movieclf.diagnosis.steps import step_table
-from movieclf.formats import FORMATS
-from movieclf.notation import percent, probability_from_log
+from movieclf.text.notation import percent, probability_from_log
 
 BOTH = object()
 # scores, format, options, naive cause, stable cause, words of the explanation
@@ -32,7 +32,7 @@ CASES = [
     ([1, inf], "float32", {}, "inf-input", BOTH, "already inf"),
     ([-inf, -inf], "float32", {}, "all-masked", BOTH, "no right answer"),
     ([0] * 512, "bfloat16", {"sum": "stepwise"}, "sum-stall", BOTH, "256 instead of 512"),
-    ([0] * 512, "bfloat16", {}, None, None, "Nothing goes wrong"),
+    ([0] * 512, "bfloat16", {}, None, None, "A sum rounded at every addition"),
     ([-5] * 70_000, "float16", {}, None, "sum-overflow", "the shift that does the harm"),
     ([20, 20.125], "bfloat16", {"temperature": 0.3}, "rounding", BOTH, "Nothing overflows"),
 ]  # fmt: skip
@@ -119,6 +119,7 @@ def test_each_numpy_snippet_does_what_its_fix_says(x, dtype, options):
 def test_a_fix_that_fails_says_so_and_a_masked_row_says_what_it_becomes():
     assert {fix.title: fix.worked for fix in explain([1000, 5000], "float32").fixes} == {
         "Subtract the maximum": True,
+        "Take logs with log_softmax": True,
         "Compute in float64, with no shift": False,
     }
     floor, guard = explain([-inf, -inf]).fixes
@@ -138,7 +139,7 @@ def test_a_batch_is_tallied_and_opens_on_the_row_that_the_shift_cannot_save():
         {"all-masked": 1, "exp-overflow": 2},
         {"all-masked": 1},
     )
-    assert report.place(report.focus) == "Row 2, x[1, 0]"
+    assert report.place(report.focus) == "Batch 1, row 0"
     assert [report.next_row_with("exp-overflow", after) for after in (1, 3)] == [3, 1]
 
 

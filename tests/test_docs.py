@@ -10,8 +10,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from movieclf.checking.answers import MISTAKES
 from movieclf.diagnosis.causes import CAUSES
-from movieclf.teaching.answers import MISTAKES
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.ui import link
 from tests.serving import ROOT

@@ -1,18 +1,26 @@
 import json
+import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import check_grad
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from movieclf import InputError, Model, train
 from movieclf.core import blocks
-from movieclf.learning import verdict
+from movieclf.core.entropy import cross_entropy
+from movieclf.learning import evidence, training
+from movieclf.learning import reasons as verdict
+from movieclf.learning.features import Design
+from movieclf.learning.labels import labelled
 from movieclf.learning.maps import probability_map
-from movieclf.learning.samples import example_model
-from movieclf.learning.training import C, cross_entropy, fit, labelled
+from movieclf.learning.objective import Objective
+from movieclf.learning.replay import Replay
+from movieclf.learning.training import fit
 from movieclf.learning.validation import cross_validate
+from movieclf.tables.samples import example_model
 from movieclf.teaching.films import TEST_FILMS
 from tests.tools import need
 
@@ -23,33 +31,104 @@ def synthetic(rng, rows, genres=3):
     return rng.poisson(rates).astype(float), np.array(["a", "b", "c"])[truth]
 
 
+@pytest.fixture
+def fixed_c(monkeypatch):
+    monkeypatch.setattr(training, "best_c", lambda *_: 3.0)
+    return need("sklearn.linear_model").LogisticRegression(C=3.0, tol=1e-10, max_iter=9999)
+
+
 @pytest.mark.parametrize("genres", [2, 3])
 @pytest.mark.parametrize("rows", [30, 3000])
-def test_the_optimum_is_scikit_learns(genres, rows, rng, monkeypatch):
+def test_the_optimum_is_scikit_learns(genres, rows, rng, monkeypatch, fixed_c):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 30_000)
     counts, names = synthetic(rng, rows, genres)
-    # Poisson counts are best taken as they are, which only a large table can show.
-    inputs = np.log1p(counts) if rows < 200 else 0.6 * counts / counts.std(0)
-    peer = need("sklearn.linear_model").LogisticRegression(C=C, tol=1e-10)
-    expected = peer.fit(inputs, names).predict_proba(inputs)
+    counts = np.column_stack([counts, counts[:, 0] + rng.uniform(0, 9, rows), counts[:, 1] - 3])
+    counts = np.column_stack([counts, counts[:, 2] + 2, counts[:, 0] ** 4])
+    # True counts are logged, and shrunk but never stretched. Measurements are logged and
+    # standardised; a column with negative values is only standardised.
+    inputs = np.log1p(np.abs(counts))
+    inputs[:, 4] = counts[:, 4]
+    inputs[:, 3:] /= inputs[:, 3:].std(0)
+    expected = fixed_c.fit(inputs, names).predict_proba(inputs)
     model = train(counts, names)
-    assert model.genres == list(peer.classes_)
+    assert model.genres == list(fixed_c.classes_)
     assert_allclose(model.predict_proba(counts), expected, atol=2e-4)
 
 
-def test_a_large_table_of_skewed_counts_stays_logged(rng):
-    truth = np.arange(1000) % 2
-    assert train(rng.lognormal(3 + truth[:, None], 1.2, (1000, 2)).round(), truth).logged.all()
+@pytest.mark.parametrize("signal", [0, 1, 4])
+def test_the_penalty_is_where_laplaces_evidence_peaks(signal, rng):
+    """For two genres the Hessian is small enough to take whole, at scikit-learn's optimum."""
+    f = rng.normal(0, 1, (150, 4))
+    truth = (f @ rng.normal(0, signal, 4) + rng.logistic(size=150) > 0).astype(int)
+    inputs = np.vstack([f.T, np.ones(150)])
+    chosen = evidence.best_c(inputs, truth, 2)
+    peer = need("sklearn.linear_model").LogisticRegression(C=chosen, tol=1e-10).fit(f, truth)
+    p = peer.predict_proba(f)
+    hessian = inputs * p.prod(1) @ inputs.T
+
+    def log_evidence(c):
+        precision = hessian + np.diag([1 / c] * 4 + [0])
+        prior = (np.log(c / 3.5) / 1.2) ** 2
+        return -(
+            (peer.coef_**2).sum() / c + 4 * np.log(c) + np.linalg.slogdet(precision)[1] + prior
+        )
+
+    assert max(np.geomspace(1e-3, 1e3, 2000), key=log_evidence) == pytest.approx(chosen, rel=0.04)
+
+
+def test_on_iris_it_is_surer_than_either_of_scikit_learns_models(rng):
+    counts, truth = need("sklearn.datasets").load_iris(return_X_y=True)
+    seen, unseen = np.split(rng.permutation(150), [100])
+    peer = need("sklearn.linear_model").LogisticRegression(max_iter=1000)
+    ours, theirs = (
+        need("sklearn.metrics").log_loss(truth[unseen], model.predict_proba(counts[unseen]))
+        for model in (train(counts[seen], truth[seen]), peer.fit(counts[seen], truth[seen]))
+    )
+    assert ours < theirs
+
+
+@pytest.mark.parametrize("rows", [200, 2001])
+def test_one_more_film_moves_no_probability_far(rows, rng):
+    counts, names = synthetic(rng, rows)
+    before, after = (train(counts[:n], names[:n]).predict_proba(counts) for n in (rows - 1, rows))
+    assert np.abs(after - before).max() < 0.06
 
 
 def test_the_gradient_matches_finite_differences(rng):
-    truth = rng.integers(0, 3, 5)
+    objective = Objective(Design.of(synthetic(rng, 9)[0]).inputs, np.arange(9) % 3, 3, 0.7)
 
     def part(index):
-        return lambda flat: np.ravel(cross_entropy(flat.reshape(3, 5), truth)[index]).squeeze()
+        return lambda flat: np.ravel(objective(flat.reshape(3, 4))[index]).squeeze()
 
-    assert check_grad(part(0), part(1), rng.normal(0, 3, 15)) < 1e-5
-    assert cross_entropy(np.array([[0.0], [-2000]]), np.array([1]))[0] == 2000
+    assert check_grad(part(0), part(1), rng.normal(0, 3, 12)) < 1e-5
+    assert cross_entropy(log_softmax([[0.0], [-2000]], 0), np.array([1]))[0] == 2000
+
+
+def test_a_frames_columns_go_by_name_and_its_missing_genres_are_skipped():
+    frame = pd.DataFrame({"fights": [90, 2, 50], "kisses": [3, 80, 50]})
+    model = train(frame, pd.array(["Action", "Romance", pd.NA], "string"))
+    assert (model.columns, model.genres) == (["fights", "kisses"], ["Action", "Romance"])
+    other = frame[["kisses", "fights"]].rename(columns=str.upper).assign(title="x")[:2]
+    assert model.predict(other).tolist() == ["Action", "Romance"]
+    assert model.predict(other.iloc[0]) == "Action" and not model.far_outside(other).any()
+    with pytest.raises(InputError, match='needs a column "kisses"'):
+        model.predict(frame.rename(columns={"kisses": "jokes"}))
+
+
+def test_overlapping_trainings_leave_blas_as_they_found_it(rng):
+    films, pools = labelled(*synthetic(rng, 3000)), need("threadpoolctl")
+    first_in, second_in, first_out = (threading.Event() for _ in range(3))
+
+    def first():
+        fit(films, watch=lambda *_: (first_in.set(), second_in.wait(20)))
+        first_out.set()
+
+    with pools.threadpool_limits(3, "blas"):
+        (thread := threading.Thread(target=first)).start()
+        first_in.wait(20)
+        fit(films, watch=lambda *_: (second_in.set(), first_out.wait(20)))
+        thread.join()
+        assert {p["num_threads"] for p in pools.threadpool_info() if p["user_api"] == "blas"} == {3}
 
 
 def test_two_films_teach_it_the_exercise_modestly():
@@ -93,11 +172,16 @@ def test_the_working_adds_up_to_the_probabilities():
 
 
 def test_the_replay_starts_level_falls_and_ends_at_the_model(rng):
-    steps = []
-    model = fit(labelled(*synthetic(rng, 60)), watch=steps.append)
+    replay = Replay()
+    model = fit(labelled(*synthetic(rng, 60)), watch=replay.add)
+    steps = list(replay.snapshots.values())
     assert_allclose(steps[0].model.predict_proba([1, 2, 3]), 1 / 3)
+    assert steps[0].loss == pytest.approx(np.log(3))
     assert (np.diff([step.loss for step in steps]) <= 0).all()
     assert_array_equal(steps[-1].model.weights, model.weights)
+    while replay.last < 90:
+        replay.add(model, 0)
+    assert list(replay.snapshots) == [*range(41), 60, 80, 90]
 
 
 @pytest.mark.parametrize("scale", [1, 7, 1e-4, 1e50])
@@ -149,18 +233,17 @@ def test_what_cannot_be_learned_is_named(counts, genres, named):
         train(counts, genres)
 
 
-def test_cross_validation_agrees_with_scikit_learns(rng):
+def test_cross_validation_agrees_with_scikit_learns(rng, fixed_c):
     counts, names = synthetic(rng, 90)
     order = np.argsort(names, kind="stable")
     folds = need("sklearn.model_selection")
-    peer = need("sklearn.linear_model").LogisticRegression(C=C, tol=1e-10)
     split = folds.PredefinedSplit(np.arange(90) % 5)
     p = folds.cross_val_predict(
-        peer, np.log1p(counts[order]), names[order], cv=split, method="predict_proba"
+        fixed_c, np.log1p(counts[order]), names[order], cv=split, method="predict_proba"
     )
     metrics, guessed = need("sklearn.metrics"), np.array(list("abc"))[p.argmax(1)]
     found = cross_validate(labelled(counts, names), ["x", "y", "z"])
-    model, majority = found.scores
+    model, majority = found.methods
     assert model.log_loss == pytest.approx(metrics.log_loss(names[order], p), abs=1e-3)
     assert_array_equal(found.confusion, metrics.confusion_matrix(names[order], guessed))
     assert (majority.accuracy, majority.log_loss) == pytest.approx((1 / 3, np.log(3)))
@@ -169,7 +252,7 @@ def test_cross_validation_agrees_with_scikit_learns(rng):
 def test_the_count_rules_ties_score_as_a_coin_toss():
     counts = [[1, 5]] * 4 + [[0, 0]] * 4 + [[5, 1]] * 4
     films = labelled(counts, ["Action"] * 8 + ["romance"] * 4)
-    rule = cross_validate(films, ["Kiss scenes", "Fights"]).scores[2]
+    rule = cross_validate(films, ["Kiss scenes", "Fights"]).methods[2]
     assert (rule.name, rule.accuracy, rule.ties) == ("Count rule", 10 / 12, 4)
     with pytest.raises(InputError, match="Too few films"):
         cross_validate(films.subset(np.arange(5, 11)), [])

@@ -3,12 +3,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
-from movieclf.learning.samples import SAMPLES
-from movieclf.reading.tables import read_sheet
+from movieclf.tables.samples import SAMPLES
+from movieclf.tables.table import read_sheet
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.ui import link
-from movieclf.ui.desk import Desk, sample_desk
 from movieclf.ui.state import State
+from movieclf.ui.train.desk import Desk, sample_desk
 
 
 def opened(query):

@@ -84,10 +84,10 @@ def test_a_batch_leads_to_its_failing_rows():
 
 
 def test_closed_drawers_and_tabs_do_no_work(monkeypatch):
-    for name in "lessons.shift_sweep", "lessons.temperature_sweep", "desk.cross_validate":
+    for name in "lessons.shift_sweep", "lessons.temperature_sweep", "train.desk.cross_validate":
         monkeypatch.setattr(f"movieclf.ui.{name}", None)
     assert "Test 1: Action" in text(opened(tab="train"))
-    monkeypatch.setattr("movieclf.ui.train_table.desk_of", None)
+    monkeypatch.setattr("movieclf.ui.train.source.desk_of", None)
     assert "Action, 88.1%" in text(opened())
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from movieclf import InputError, read_table, train
-from movieclf.reading.cells import PAGE_LIMITS, Limits
-from movieclf.reading.roles import Choice
-from movieclf.reading.tables import interpret, read_sheet
-from movieclf.results import Results
+from movieclf.tables.cells import PAGE_LIMITS, Limits
+from movieclf.tables.results import Results
+from movieclf.tables.roles import Choice
+from movieclf.tables.table import interpret, read_sheet
 from tests.tools import need
 
 HEADER = ["title", "fights", "kisses", "genre"]
@@ -226,11 +226,14 @@ def test_the_download_opens_in_excel_and_runs_nothing():
 
 
 def test_a_semicolon_file_downloads_in_its_own_style():
-    row = results_of(EUROPEAN).for_excel().decode().splitlines()[1]
-    assert row.startswith("NA;105;1,5;Action;Action;0,9")
+    lines = results_of(EUROPEAN).for_excel().decode().splitlines()
+    row = next(csv.reader(lines[1:], delimiter=";"))
+    assert row[:5] == ["NA", "105", "1,5", "Action", "Action"] and row[5].startswith("0,9")
 
 
 def test_results_can_be_classified_again_and_batches_lose_no_row(monkeypatch):
     first = b"".join(results_of(CLEAN).csv())
-    monkeypatch.setattr("movieclf.results.BATCH_CELLS", 14)
-    assert b"".join(results_of(first).csv()) == first
+    monkeypatch.setattr("movieclf.tables.results.BATCH_CELLS", 14)
+    files = first, b"".join(results_of(first).csv())
+    before, after = (list(csv.reader(io.StringIO(file.decode()))) for file in files)
+    assert after == before and len(after) == 6

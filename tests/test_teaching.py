@@ -7,19 +7,19 @@ import pytest
 from scipy.special import expit, log_softmax, softmax
 
 from movieclf import InputError, check_answer, explain
-from movieclf.notation import percent
 from movieclf.teaching import worked
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film
 from movieclf.teaching.sweeps import shift_sweep, sigmoid_note, temperature_sweep
+from movieclf.text.notation import percent
 
 
 def test_the_count_rule_gives_the_exercises_genres():
     assert [film.predicted for film in TEST_FILMS] == ["Action"] * 2 + ["Love story"] * 4
     assert [film.predicted for film in EXAMPLE_FILMS] == ["Action", "Love story"]
-    assert Film(90, 88).verdict == "Action, 88.1%"
-    assert Film(10**9, 0).verdict == "Action, >99.9%"
-    assert Film(4, 4).verdict.startswith("A tie") and Film(0, 0).verdict.startswith("No evidence")
+    assert Film(90, 88).headline == "Action, 88.1%"
+    assert Film(10**9, 0).headline == "Action, >99.9%"
+    assert Film(4, 4).headline.startswith("A tie") and Film(0, 0).headline.startswith("No evidence")
 
 
 def run(name, **changes):

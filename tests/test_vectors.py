@@ -8,8 +8,8 @@ from numpy import inf, nan
 from numpy.testing import assert_array_equal
 
 from movieclf import InputError
-from movieclf.reading.npy import read_scores
-from movieclf.reading.vectors import MAX_VALUES, parse_scores, scores_as_text
+from movieclf.scores.npy import read_scores
+from movieclf.scores.pasted import MAX_VALUES, parse_scores, scores_as_text
 
 PASTES = [
     ("0.2, 3, 10", [0.2, 3, 10], None),

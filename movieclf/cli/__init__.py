@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from movieclf.api import explain
 from movieclf.cli.streams import read_input, say
-from movieclf.errors import InputError
-from movieclf.formats import FORMATS
-from movieclf.reading.npy import read_scores
+from movieclf.core.formats import FORMATS
+from movieclf.diagnosis.plain_text import as_text
+from movieclf.diagnosis.report import Report
+from movieclf.scores.npy import read_scores
+from movieclf.text.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,7 +43,7 @@ def _app(streamlit_options: list[str]) -> NoReturn:
 
 
 def _explain(options: argparse.Namespace) -> None:
-    report = explain(
+    report = Report.of(
         read_scores(read_input(options.file)),
         options.dtype,
         options.temperature,
@@ -50,7 +51,7 @@ def _explain(options: argparse.Namespace) -> None:
         row=options.row,
         true_class=options.true_class,
     )
-    text = json.dumps(report.to_dict(), indent=2) if options.json else str(report)
+    text = json.dumps(report.to_dict(), indent=2) if options.json else as_text(report)
     sys.stdout.buffer.write(f"{text}\n".encode())
 
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from movieclf.reading.files import read_bytes
+from movieclf.text.files import read_bytes
 
 
 def read_input(name: str) -> bytes:

@@ -6,14 +6,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from movieclf.cli.streams import read_input, say
-from movieclf.errors import InputError, quoted
 from movieclf.learning.model import Model
-from movieclf.learning.samples import example_model
 from movieclf.learning.training import fit
-from movieclf.reading.files import read_bytes
-from movieclf.reading.roles import Choice
-from movieclf.reading.tables import Table, interpret, read_sheet
-from movieclf.results import Results
+from movieclf.tables.results import Results
+from movieclf.tables.roles import Choice
+from movieclf.tables.samples import example_model
+from movieclf.tables.table import Table, interpret, read_sheet
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.files import read_bytes
 
 
 def train(options: Namespace) -> None:

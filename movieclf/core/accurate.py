@@ -2,7 +2,8 @@
 
 The formula is still exp(x − c) / Σ exp(x − c). What differs from the textbook is c: x − max(x)
 rounds, and exp turns that into an error of up to 512 ulp. Here c is chosen so that the
-subtraction is exact wherever it matters, and is 0 when it can be.
+subtraction is exact wherever it matters, and is 0 when it can be. It depends on the row
+alone, so a row gives the same bits in any batch.
 
 The private functions take one softmax in each *column*; `blocks` says why.
 """
@@ -45,13 +46,9 @@ def logsumexp(x: ArrayLike, axis: Axis = -1) -> Array:
 
 
 def _softmax(x: Array, out: Array) -> None:
-    if _needs_no_shift(x):
-        np.divide(np.exp(x, out=out), _sum(out), out=out)
-        return
     with np.errstate(all="ignore"):  # NaN is the answer for rows that have no limit
         x, top = _without_infinity(x)
-        _shifted_exp(x, top, out)
-        np.divide(out, _sum(out), out=out)
+        np.divide(_shifted_exp(x, top, out), _sum(out), out=out)
 
 
 def _log_softmax(x: Array, out: Array) -> None:
@@ -74,7 +71,7 @@ def _log_sum_above_top(x: Array, top: Array, scratch: Array) -> Array:
     Blanchard, Higham and Higham, "Accurately computing the log-sum-exp and softmax functions",
     2021.
     """
-    weights = np.exp(x, out=scratch) if _needs_no_shift(x) else _shifted_exp(x, top, scratch)
+    weights = _shifted_exp(x, top, scratch)
     largest = weights.max(0)
     below = x != top
     rest = _sum(np.multiply(weights, below, out=weights)) / largest
@@ -84,34 +81,31 @@ def _log_sum_above_top(x: Array, top: Array, scratch: Array) -> Array:
     return excess
 
 
-def _needs_no_shift(x: Array) -> bool:
-    """Whether every exp(x), and every sum of them, is a normal number. Not so with NaN."""
-    limit = _exp_limit(x.dtype)
-    return bool(x.max() < limit - math.log(len(x)) and x.min() > 2 - limit)
-
-
 def _shifted_exp(x: Array, top: Array, out: Array) -> Array:
     """exp(x) times a constant for each column, such that its sum is finite and about 1 or more."""
     limit = _exp_limit(x.dtype)
+    roomy = limit - 1 - math.log(len(x))  # below this, the sum cannot overflow
+    if top.min() >= 0 and top.max() < roomy:  # every shift below would be 0
+        np.exp(x, out=out)
+        return out
     # Subtracting a whole number is exact when it moves a score towards 0, so take the smallest
     # that will do. Far out, any score that counts is within a factor 2 of the top: exact again.
     shift = np.floor(top - np.clip(top, 0, limit - 1))
     np.exp(np.subtract(x, np.where(top > 3 * limit, top, shift), out=out), out=out)
-    crowded = (top >= limit - 1 - math.log(len(x))) & (top <= 3 * limit)
-    if crowded.any():  # the sum could overflow; a larger shift would round, a power of 2 does not
+    crowded = (top >= roomy) & (top <= 3 * limit)
+    if crowded.any():  # a larger shift would round; a power of 2 does not
         out *= np.where(crowded, 0.5 ** len(x).bit_length(), 1).astype(x.dtype)
     return out
 
 
 def _sum(weights: Array) -> Array:
     """Column sums, added as a tree. np.sum adds runs of 16 in turn, which can lose 14 ulp."""
-    while (count := len(weights)) > 3:
-        half = count // 2
+    while half := len(weights) // 2:
         pairs = weights[:half] + weights[half : 2 * half]
-        if count % 2:
+        if len(weights) % 2:
             pairs[-1] += weights[-1]
         weights = np.ascontiguousarray(pairs) if half <= 32 else pairs
-    total: Array = np.add.reduce(weights)
+    total: Array = weights[0]
     return total
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
-from movieclf.errors import InputError, quoted
+from movieclf.text.errors import InputError, quoted
 
 Array = NDArray[Any]
 Axis = int | tuple[int, ...] | None

@@ -11,7 +11,7 @@ from movieclf.core.arrays import Array
 
 T = TypeVar("T")
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1 << 20
 # numpy pays for each row that it starts, so rows up to this length are worked on transposed.
 SHORT_ROW = 48
 BLOCKS_PER_THREAD = 2  # below this, starting a thread costs more than it saves

@@ -1,4 +1,4 @@
-"""Is a row's result wrong, and which step spoiled it?"""
+"""Is a row's result wrong?"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,33 +6,84 @@ from typing import Any, Literal
 
 import numpy as np
 
-from movieclf.core import softmax
+from movieclf.core import log_softmax, softmax
 from movieclf.core.arrays import Array
+from movieclf.core.formats import DEFAULT_FORMAT, Format
+from movieclf.core.lazy import lazy
 from movieclf.core.textbook import Shift, Trace, rounded, trace
-from movieclf.formats import DEFAULT_FORMAT, Format
 
 Method = Literal["naive", "stable"]
-SHIFTS: dict[Method, Shift] = {"naive": None, "stable": "max"}
+METHODS: tuple[Method, ...] = ("naive", "stable")
 
 TOLERANCE = 0.02  # a row is wrong when its absolute errors add up to more than this
 CHUNK = 1 << 17  # values traced at once, which bounds the memory that a large batch takes
-
-RIGHT = ""
+USUAL_MASK = -1e9
 
 
 @dataclass(frozen=True)
 class Setup:
-    """How the arithmetic is done."""
+    """How the arithmetic is done. T and b are numbers, or columns with one for each row."""
 
     format: Format = DEFAULT_FORMAT
-    temperature: float = 1.0
+    temperature: Any = 1.0
     stepwise: bool = False  # round the sum at every addition, not once
+    b: Any = 0.0  # the shift that the naive formula is given
 
-    def trace(self, rows: Array, shift: Shift) -> Trace:
-        return trace(rows, self.format.dtype, shift, self.temperature, self.stepwise)
+    def shift(self, method: Method) -> Shift:
+        if method == "stable":
+            return "max"
+        return self.b if np.any(self.b) else None
 
     def reference(self, rows: Array) -> Array:
+        if np.ndim(self.temperature):  # log p is the scores less a constant
+            with np.errstate(over="ignore"):  # to -inf, for a probability of 0
+                return softmax(log_softmax(rows) / self.temperature)
         return softmax(rows, temperature=self.temperature)
+
+    def is_mask(self, scores: Array) -> Array:
+        """Scores so low that they stand for -inf: the usual -1e9, or the format's minimum."""
+        return scores <= max(USUAL_MASK, -self.format.largest)
+
+    def is_fully_masked(self, rows: Array) -> Array:
+        """Whether one mask covers the whole row. Low scores that differ still have an answer."""
+        top = rows.max(-1, keepdims=True)
+        masked: Array = (self.is_mask(top) & ((rows == top) | np.isneginf(rows))).all(-1)
+        return masked
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One formula, run on a row or on a batch of rows."""
+
+    scores: Array
+    reference: Array
+    setup: Setup
+    method: Method
+
+    @lazy
+    def steps(self) -> Trace:
+        how = self.setup
+        shift = how.shift(self.method)
+        return trace(self.scores, how.format.dtype, shift, how.temperature, how.stepwise)
+
+    @lazy
+    def wrong(self) -> Array:
+        return self.misses(self.steps.probabilities)
+
+    def misses(self, probabilities: Array) -> Array:
+        return is_wrong(probabilities, self.reference)
+
+    def share(self, cells: Array) -> Array:
+        """The true probability of these cells together."""
+        total: Array = np.where(cells, self.reference, 0).sum(-1)
+        return total
+
+    @property
+    def zeros(self) -> Array:
+        """The cells of right rows whose probability is 0 by rounding, and not by a mask."""
+        meant = self.setup.is_mask(self.scores) | (self.setup.temperature == 0)
+        lost: Array = (self.steps.probabilities == 0) & ~meant & ~self.wrong[..., None]
+        return lost
 
 
 def chunks(rows: Array) -> Iterator[Array]:
@@ -48,50 +99,3 @@ def error(probabilities: Array, reference: Array) -> Array:
 
 def is_wrong(probabilities: Array, reference: Array) -> Array:
     return ~(error(probabilities, reference) <= TOLERANCE)  # so that NaN is wrong
-
-
-def causes_of(rows: Array, steps: Trace, reference: Array, setup: Setup) -> Array:
-    """The name of each row's cause, or RIGHT."""
-    causes = np.full(len(rows), RIGHT, dtype=object)
-    unexplained = is_wrong(steps.probabilities, reference)
-    suspects = _suspects(rows, steps, reference, setup)
-    with np.errstate(all="ignore"):  # the suspects divide by sums that may be 0 or inf
-        while unexplained.any():
-            name, spoiled = next(suspects)
-            causes[unexplained & spoiled] = name
-            unexplained &= ~spoiled
-    return causes
-
-
-def _suspects(x: Array, steps: Trace, truth: Array, setup: Setup) -> Iterator[tuple[str, Any]]:
-    """Each cause in the order of the steps, with the rows that it spoils.
-
-    A step spoils a row if the answer would be wrong even with every later step done exactly.
-    """
-
-    def share(cells: Array) -> Array:
-        total: Array = np.where(cells, truth, 0).sum(-1)
-        return total
-
-    def overflowed(values: Array) -> Array:  # -inf is harmless where the probability is about 0
-        return np.isposinf(values).any(-1) | (share(~np.isfinite(values)) > TOLERANCE / 2)
-
-    yield "nan-input", np.isnan(x).any(-1)
-    yield "inf-input", np.isposinf(x).any(-1)
-    yield "all-masked", np.isneginf(x).all(-1)
-    yield "cast-overflow", overflowed(steps.stored)
-    yield "cast-rounding", is_wrong(setup.reference(steps.stored), truth)
-    yield "temperature-overflow", overflowed(steps.scaled) | np.isnan(steps.scaled).any(-1)
-    yield "rounding", is_wrong(softmax(steps.scaled), truth)
-    yield "exp-overflow", np.isinf(steps.weights).any(-1)
-
-    exact_total = steps.weights.sum(-1, keepdims=True)
-    lost = is_wrong(steps.weights / exact_total, truth)
-    yield "exp-underflow", lost & (share(steps.weights < setup.format.smallest_normal) > TOLERANCE)
-    yield "rounding", lost & np.isfinite(exact_total[:, 0])
-    yield "sum-overflow", np.isinf(steps.total[:, 0])
-    if setup.stepwise:
-        once = rounded(exact_total, setup.format.dtype)
-        mended = ~is_wrong(steps.weights / once, truth)
-        yield "sum-stall", is_wrong(steps.weights / steps.total, truth) & mended
-    yield "rounding", np.full(len(x), True)

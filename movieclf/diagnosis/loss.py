@@ -1,16 +1,18 @@
-"""Cross-entropy for a true class, computed both ways in the row's format."""
+"""Logs of probabilities, taken both ways in the row's format: the loss, and rounded zeros."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from movieclf.core.arrays import Array
+from movieclf.core.entropy import cross_entropy
 from movieclf.core.textbook import rounded
-from movieclf.diagnosis.fixes import Outcome
+from movieclf.diagnosis.judge import Run, Setup, chunks
 from movieclf.diagnosis.recipes import Recipe
 from movieclf.diagnosis.row import Row
-from movieclf.errors import InputError, quoted
-from movieclf.notation import number
+from movieclf.diagnosis.trials import Outcome
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.notation import number
 
 LOSS_TOLERANCE = 0.02  # relative, or absolute for a loss below 1
 
@@ -60,22 +62,43 @@ class Loss:
             self.is_right(self.of_log_softmax),
             f"The loss becomes {number(self.of_log_softmax)}; "
             f"the true loss is {number(self.reference)}.",
-            *self.recipe.loss_snippets(self.true_class),
+            *self.recipe.log_snippets(self.true_class),
         )
 
 
-def cross_entropy(row: Row, true_class: int) -> Loss:
+def loss_of(row: Row, true_class: int) -> Loss:
     classes = len(row.scores)
     if not isinstance(true_class, int | np.integer) or not 0 <= true_class < classes:
         raise InputError(
             f"The true class must be an index from 0 to {classes - 1}, not {quoted(true_class)}."
         )
-    steps, dtype = row.attempts["stable"].steps, row.setup.format.dtype
+    stable, dtype = row.attempts["stable"], row.setup.format.dtype
+
+    def entropy(log_p: Array) -> tuple[float, Array]:
+        return cross_entropy(log_p[:, None], np.array([true_class]))
+
     with np.errstate(all="ignore"):  # log(0) is the failure to show
-        of_softmax = rounded(0 - np.log(steps.probabilities[[true_class]]), dtype)
-        log_total = rounded(np.log(steps.total), dtype)
-        of_log_softmax = rounded(log_total - steps.shifted[true_class], dtype)
-    gradient = rounded(steps.probabilities - (np.arange(classes) == true_class), dtype)
-    reference = 0 - float(row.log_reference[true_class])
-    losses = float(of_softmax[0]), float(of_log_softmax[0]), reference
-    return Loss(true_class, *losses, gradient, Recipe(row.setup))
+        loss, gradient = entropy(np.log(stable.steps.probabilities))
+        of_softmax = float(rounded(np.array(loss), dtype))
+        of_log_softmax, _ = entropy(_log_softmax(stable))
+        reference, _ = entropy(row.log_reference)
+    losses = of_softmax, of_log_softmax, reference
+    return Loss(true_class, *losses, rounded(gradient[:, 0], dtype), Recipe(row.setup))
+
+
+def log_softmax_fix(rows: Array, setup: Setup) -> Outcome:
+    """For rows in which a probability rounds to 0."""
+    worked, lowest = True, 0.0
+    for part in chunks(rows):
+        run = Run(part, setup.reference(part), setup, "stable")
+        logs = _log_softmax(run)[run.zeros]
+        worked, lowest = worked and bool(np.isfinite(logs).all()), min(lowest, logs.min())
+    result = f"The lowest log-probability is {number(lowest)}, where log(softmax) gives -inf."
+    return Outcome("Take logs with log_softmax", worked, result, *Recipe(setup).log_snippets())
+
+
+def _log_softmax(run: Run) -> Array:
+    """z − log Σ exp(z) for the shifted scores z, in the run's format."""
+    dtype = run.setup.format.dtype
+    with np.errstate(all="ignore"):  # a row that is already spoiled stays so
+        return rounded(run.steps.shifted - rounded(np.log(run.steps.total), dtype), dtype)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from movieclf.core.arrays import Array
+from movieclf.core.formats import BFLOAT16, Format
 from movieclf.core.textbook import Shift, rounded, trace
 from movieclf.diagnosis.judge import Setup
-from movieclf.formats import BFLOAT16, Format
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Recipe:
             z = rounded(rows, form.dtype)
             z = np.maximum(z, -form.largest) if self.floor else z
             z = np.minimum(z, form.largest) if self.ceiling else z
+            empty = np.isneginf(z).all(-1, keepdims=True)
             if self.shift_first:
                 z = z - z.max(-1, keepdims=True)
             if self.shift_first and temperature == 0:
@@ -36,19 +37,20 @@ class Recipe:
             if self.sum_in:
                 total = rounded(steps.weights.sum(-1, keepdims=True), self.sum_in.dtype)
                 p = rounded(steps.weights / total, form.dtype)
-        return np.where(np.isneginf(z).all(-1, keepdims=True), 0, p) if self.guard else p
+        return np.where(empty, 0, p) if self.guard else p
 
     @property
     def numpy(self) -> str:
         """Code that turns the scores `x` into the probabilities `p`."""
-        lines = self._numpy_scores()
-        lines += ["e = np.exp(z)"]
+        lines = [*self._numpy_scores(), "e = np.exp(z)"]
         if self.sum_in:
             lines += [f"total = e.sum(axis=-1, keepdims=True, dtype=np.{self.sum_in})"]
             lines += ["p = (e / total).astype(e.dtype)"]
         else:
             lines += [f"p = e / {self._numpy_sum()}"]
-        return "\n".join(lines + ["p = np.where(empty, 0, p)"] * self.guard)
+        if self.guard:
+            lines += ["p = np.where(empty, 0, p)"]
+        return "\n".join(lines)
 
     @property
     def torch(self) -> str:
@@ -59,34 +61,38 @@ class Recipe:
             lines += [f"p = torch.softmax(z, dim=-1, dtype=torch.{self.sum_in}).to(z.dtype)"]
         else:
             lines += ["p = torch.softmax(z, dim=-1)  # shifts by the max itself"]
-        return "\n".join(lines + ["p = p.masked_fill(empty, 0)"] * self.guard)
+        if self.guard:
+            lines += ["p = p.masked_fill(empty, 0)"]
+        return "\n".join(lines)
 
-    def loss_snippets(self, true_class: int) -> tuple[str, str]:
-        numpy = [
-            *self._numpy_scores(),
-            "e = np.exp(z)",
-            f"log_p = z - np.log({self._numpy_sum()})",
-        ]
+    def log_snippets(self, true_class: int | None = None) -> tuple[str, str]:
+        """numpy and PyTorch code for `log_p` and, given the true class, the loss."""
+        numpy = [*self._numpy_scores(), "e = np.exp(z)", f"log_p = z - np.log({self._numpy_sum()})"]
         torch = [*self._torch_scores(), "log_p = torch.log_softmax(z, dim=-1)"]
-        loss = f"loss = -log_p[..., {true_class}]"
-        return "\n".join([*numpy, loss]), "\n".join([*torch, loss])
+        loss = [] if true_class is None else [f"loss = -log_p[..., {true_class}]"]
+        return "\n".join(numpy + loss), "\n".join(torch + loss)
 
     def _numpy_scores(self) -> list[str]:
         form, temperature = self.setup.format, self.setup.temperature
         home = "ml_dtypes" if form == BFLOAT16 else "np"
         shift = ["z = z - z.max(axis=-1, keepdims=True)"]
         lines = [f"z = x.astype({home}.{form})"]
-        lines += [f"z = np.maximum(z, {home}.finfo(z.dtype).min)"] * self.floor
-        lines += [f"z = np.minimum(z, {home}.finfo(z.dtype).max)"] * self.ceiling
+        if self.floor:
+            lines += [f"z = np.maximum(z, {home}.finfo(z.dtype).min)"]
+        if self.ceiling:
+            lines += [f"z = np.minimum(z, {home}.finfo(z.dtype).max)"]
         if self.guard:
             lines += ["empty = (z == -np.inf).all(axis=-1, keepdims=True)"]
             lines += ["z = np.where(empty, np.zeros_like(z), z)"]
-        lines += shift * self.shift_first
+        if self.shift_first:
+            lines += shift
         if self.shift_first and temperature == 0:
             lines += ["z[z < 0] = -np.inf  # the limit at T = 0"]
         elif temperature != 1:  # numpy would round a plain float T to the format first
             lines += [f"z = (z / np.float64({temperature!r})).astype(z.dtype)"]
-        return lines + shift * (self.shift and not self.shift_first)
+        if self.shift and not self.shift_first:
+            lines += shift
+        return lines
 
     def _numpy_sum(self) -> str:
         if self.setup.stepwise:
@@ -98,12 +104,17 @@ class Recipe:
     def _torch_scores(self) -> list[str]:
         temperature = self.setup.temperature
         lines = [f"z = x.to(torch.{self.setup.format})"]
-        lines += ["z = z.clamp(min=torch.finfo(z.dtype).min)"] * self.floor
-        lines += ["z = z.clamp(max=torch.finfo(z.dtype).max)"] * self.ceiling
+        if self.floor:
+            lines += ["z = z.clamp(min=torch.finfo(z.dtype).min)"]
+        if self.ceiling:
+            lines += ["z = z.clamp(max=torch.finfo(z.dtype).max)"]
         if self.guard:
             lines += ["empty = z.isneginf().all(dim=-1, keepdim=True)"]
             lines += ["z = z.masked_fill(empty, 0)  # keeps NaN out of the gradient too"]
-        lines += ["z = z - z.amax(dim=-1, keepdim=True)"] * self.shift_first
+        if self.shift_first:
+            lines += ["z = z - z.amax(dim=-1, keepdim=True)"]
         if self.shift_first and temperature == 0:
-            return [*lines, "z = z.masked_fill(z < 0, -torch.inf)  # the limit at T = 0"]
-        return lines + [f"z = z / {temperature!r}"] * (temperature != 1)
+            lines += ["z = z.masked_fill(z < 0, -torch.inf)  # the limit at T = 0"]
+        elif temperature != 1:
+            lines += [f"z = z / {temperature!r}"]
+        return lines

@@ -3,39 +3,72 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from movieclf.core.arrays import Array
+from movieclf.core.arrays import Array, as_temperature
+from movieclf.core.formats import DEFAULT_FORMAT, FORMATS, as_format
+from movieclf.core.lazy import lazy
 from movieclf.core.textbook import rounded
-from movieclf.diagnosis.causes import CAUSES
-from movieclf.diagnosis.fixes import Outcome, fixes, tried
-from movieclf.diagnosis.judge import RIGHT, SHIFTS, Method, Setup, causes_of, chunks
-from movieclf.diagnosis.loss import Loss, cross_entropy
-from movieclf.diagnosis.plain_text import as_text
+from movieclf.diagnosis import places
+from movieclf.diagnosis.causes import CAUSES, RIGHT, causes_of
+from movieclf.diagnosis.judge import METHODS, Method, Run, Setup, chunks
+from movieclf.diagnosis.loss import Loss, log_softmax_fix, loss_of
 from movieclf.diagnosis.row import Row
-from movieclf.errors import InputError, quoted
-from movieclf.formats import FORMATS
-from movieclf.notation import counted
+from movieclf.diagnosis.trials import Outcome, outcomes
+from movieclf.scores.given import as_scores
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.notation import counted
 
+Summing = Literal["once", "stepwise"]
 Tally = dict[str, int]  # cause: number of wrong rows
+
+LOOK_NEXT = (
+    "If you still see NaN, it starts elsewhere. Check that these are the scores of the step that "
+    "failed, with their mask and in their own format; then look at the loss, the gradients and "
+    "the layers before. In PyTorch, with movieclf.watch() finds the first softmax that fails."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """What naive and stable softmax make of `scores`, along the last axis. Print it."""
+    """What naive and stable softmax make of `scores`, along the last axis."""
 
     scores: Array
     setup: Setup
     chosen_row: int | None = None
     true_class: int | None = None
-    note: str = ""  # anything assumed in reading the scores
+    note: str = ""  # anything assumed about the scores
+    axis: int = -1  # which of the user's axes is last here
+
+    @classmethod
+    def of(
+        cls,
+        x: Any,
+        dtype: object = None,
+        temperature: Any = 1.0,
+        sum: Summing = "once",
+        row: int | None = None,
+        true_class: int | None = None,
+        b: float = 0.0,
+    ) -> Self:
+        """From a user's arguments, which are checked."""
+        if sum not in ("once", "stepwise"):
+            raise InputError(f"The sum is rounded once or stepwise, not {quoted(sum)}.")
+        if (temperature := as_temperature(temperature)) == np.inf:
+            raise InputError("The temperature must be finite.")
+        scores = as_scores(x)
+        if dtype is not None:
+            form, assumed = as_format(dtype), ""
+        elif scores.format:
+            form, assumed = scores.format, scores.format_note
+        else:
+            form, assumed = DEFAULT_FORMAT, f"No format was named, so {DEFAULT_FORMAT} is assumed."
+        setup = Setup(form, temperature, sum == "stepwise", b)
+        return cls(scores.values, setup, row, true_class, f"{scores.note} {assumed}".strip())
 
     def __post_init__(self) -> None:
-        if not self.scores.size:
-            raise InputError("There are no numbers to take the softmax of.")
         index, rows = self.chosen_row, len(self.rows)
         if index is not None and not (isinstance(index, int | np.integer) and 0 <= index < rows):
             raise InputError(f"The row must be an index from 0 to {rows - 1}, not {quoted(index)}.")
@@ -50,11 +83,11 @@ class Report:
     def dtype(self) -> str:
         return self.setup.format.name
 
-    @cached_property
+    @lazy
     def rows(self) -> Array:
         return self.scores.reshape(-1, self.shape[-1])
 
-    @cached_property
+    @lazy
     def causes(self) -> dict[Method, Array]:
         """For each method, the cause of each row, or "" where the row is right."""
         return _causes(self.rows, self.setup)
@@ -67,54 +100,88 @@ class Report:
     def stable(self) -> Tally:
         return _tally(self.causes["stable"])
 
-    @cached_property
+    @lazy
+    def zeros(self) -> Array:
+        """The rows on which stable softmax is right, but rounds a probability to exactly 0."""
+        runs = (_run(part, self.setup) for part in chunks(self.rows))
+        return np.concatenate([run.zeros.any(-1) for run in runs])
+
+    @lazy
     def grid(self) -> dict[str, dict[Method, Tally]]:
         """The tallies of both methods in every format."""
         grid = {}
         for name, form in FORMATS.items():
             setup = replace(self.setup, format=form)
-            causes = self.causes if setup == self.setup else _causes(self.rows, setup)
+            causes = self.causes if form == self.setup.format else _causes(self.rows, setup)
             grid[name] = {method: _tally(found) for method, found in causes.items()}
         return grid
 
-    def verdict(self, tally: Tally) -> str:
-        """A tally in a few words."""
-        rows = len(self.rows) > 1
-        why = (CAUSES[c].label + rows * f" in {counted(n, 'row')}" for c, n in tally.items())
-        return "✗ " + "; ".join(why) if tally else "✓ right"
+    def in_words(self, tally: Tally) -> str:
+        if not tally:
+            return "✓ right"
+        if len(self.rows) == 1:
+            return f"✗ {CAUSES[next(iter(tally))].label}"
+        return "✗ " + "; ".join(
+            f"{CAUSES[cause].label} in {counted(count, 'row')}" for cause, count in tally.items()
+        )
+
+    @property
+    def failures(self) -> list[tuple[Method, str, str]]:
+        """Each method with each of its causes, and where. The stable formula's matter most."""
+        lines = []
+        for method in reversed(METHODS):
+            causes = self.causes[method]
+            lines += [
+                (method, self.in_words({cause: count}), self.where(causes == cause))
+                for cause, count in _tally(causes).items()
+            ] or [(method, self.in_words({}), "")]
+        return lines
 
     def next_row_with(self, cause: str, after: int) -> int:
         rows = np.flatnonzero((self.causes["naive"] == cause) | (self.causes["stable"] == cause))
         return int(rows[rows.searchsorted(after, "right") % len(rows)])
 
-    @cached_property
+    @lazy
     def focus(self) -> int:
-        """The row to look at: the chosen one, or the first that the shift does not save."""
+        """The row to look at: the chosen one, or the first with the worst trouble."""
         if self.chosen_row is not None or len(self.rows) == 1:
             return self.chosen_row or 0
-        return int(
-            (2 * (self.causes["stable"] != RIGHT) + (self.causes["naive"] != RIGHT)).argmax()
-        )
+        naive, stable = (self.causes[method] != RIGHT for method in METHODS)
+        for troubled in stable & naive, stable, naive:
+            if troubled.any():
+                return int(troubled.argmax())
+        stepwise = replace(self.setup, stepwise=True)
+        stalls = np.concatenate([_run(part, stepwise).wrong for part in chunks(self.rows)])
+        return int((self.zeros | stalls).argmax())
 
     def row(self, index: int | None = None, names: Sequence[str] = ()) -> Row:
         scores = self.rows[self.focus if index is None else index]
         return Row(rounded(scores, np.float64), self.setup, names)
 
+    def where(self, rows: Array) -> str:
+        """The rows for which `rows` is true, by the user's own indices."""
+        names = places.axis_names(max(2, len(self.shape)), self.axis)
+        return places.described(rows.reshape(self.shape[:-1] or 1), names)
+
     def place(self, index: int) -> str:
-        """A row's name: its number and, beyond two dimensions, its index in the array."""
-        where = ", ".join(map(str, np.unravel_index(index, self.shape[:-1] or (1,))))
-        return f"Row {index}" + f", x[{where}]" * (len(self.shape) > 2)
+        return self.where(np.arange(len(self.rows)) == index).capitalize()
 
-    @cached_property
+    @lazy
     def loss(self) -> Loss | None:
-        return None if self.true_class is None else cross_entropy(self.row(), self.true_class)
+        return None if self.true_class is None else loss_of(self.row(), self.true_class)
 
-    @cached_property
+    @lazy
     def fixes(self) -> list[Outcome]:
-        """Every remedy that applies, those that worked first."""
-        remedies = fixes(self.rows, self.causes, self.setup)
-        outcomes = [tried(fix, self.rows, self.setup) for fix in remedies]
-        return sorted(outcomes, key=lambda outcome: not outcome.worked)
+        """Every remedy that applies, the best first."""
+        found = outcomes(self.rows, self.causes, self.setup, self.where)
+        if self.zeros.any():
+            found.append(log_softmax_fix(self.rows[self.zeros], self.setup))
+        return sorted(found, key=lambda outcome: not outcome.worked)
+
+    @property
+    def advice(self) -> str:
+        """Where to look next, if softmax is not to blame."""
+        return "" if self.naive or self.stable or self.row().cautions else LOOK_NEXT
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, fit for JSON."""
@@ -125,6 +192,7 @@ class Report:
             "sum": "stepwise" if self.setup.stepwise else "once",
             "naive": self.naive,
             "stable": self.stable,
+            "zeros": int(self.zeros.sum()),
             "note": self.note,
             "row": int(self.focus),
             "explanation": self.row().story,
@@ -141,16 +209,17 @@ class Report:
             }
         return found
 
-    def __repr__(self) -> str:
-        return as_text(self)
+
+def _run(rows: Array, setup: Setup) -> Run:
+    return Run(rows, setup.reference(rows), setup, "stable")
 
 
 def _causes(rows: Array, setup: Setup) -> dict[Method, Array]:
-    found: dict[Method, list[Array]] = {method: [] for method in SHIFTS}
+    found: dict[Method, list[Array]] = {method: [] for method in METHODS}
     for part in chunks(rows):
         reference = setup.reference(part)
-        for method, shift in SHIFTS.items():
-            found[method].append(causes_of(part, setup.trace(part, shift), reference, setup))
+        for method in METHODS:
+            found[method].append(causes_of(Run(part, reference, setup, method)))
     return {method: np.concatenate(parts) for method, parts in found.items()}
 
 

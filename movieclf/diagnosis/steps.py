@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from movieclf.core.arrays import Array
-from movieclf.diagnosis.causes import Attempt
-from movieclf.diagnosis.row import Row
-from movieclf.notation import number, probability, probability_from_log, score
+from movieclf.diagnosis.row import Attempt, Row
+from movieclf.text.notation import number, probability, probability_from_log, score
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ def columns(attempt: Attempt) -> list[Column]:
         )
     if setup.temperature != 1:
         found.append(Column("temperature", "x / T", steps.scaled, short))
-    if attempt.shift is not None:
-        title = "− max" if isinstance(attempt.shift, str) else "+ b"
+    if setup.shift(attempt.method) is not None:
+        title = "− max" if attempt.method == "stable" else "+ b"
         found.append(Column("shift", title, steps.shifted, short))
     return [
         *found,

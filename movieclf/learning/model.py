@@ -1,6 +1,7 @@
 """A trained classifier: probabilities = softmax(log(1 + counts) @ weights + bias)."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,10 @@ from numpy.typing import ArrayLike
 
 from movieclf.core import softmax
 from movieclf.core.arrays import Array, as_numbers
-from movieclf.errors import InputError, quoted
+from movieclf.learning.features import features
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.names import find_column
+from movieclf.text.notation import listed
 
 Genre = str | int
 
@@ -32,7 +36,7 @@ class Model:
     high: Array
 
     def features(self, counts: ArrayLike) -> Array:
-        return features(as_counts(counts, len(self.logged)), self.logged)
+        return features(self._counts(counts), self.logged)
 
     def scores(self, counts: ArrayLike) -> Array:
         scores: Array = self.features(counts) @ self.weights + self.bias
@@ -52,7 +56,7 @@ class Model:
 
     def far_outside(self, counts: ArrayLike) -> Array:
         """Whether any count lies beyond the training range by more than that range's width."""
-        films = as_counts(counts, len(self.logged))
+        films = self._counts(counts)
         width = np.where(self.high > self.low, self.high - self.low, 1)
         return np.asarray(((films < self.low - width) | (films > self.high + width)).any(-1))
 
@@ -84,16 +88,36 @@ class Model:
         shapes = {"weights": (width, count), "bias": (count,), "low": (width,), "high": (width,)}
         return cls(genres, columns, logged, *(_numbers(saved, k, s) for k, s in shapes.items()))
 
+    def matched(self, names: Sequence[str]) -> list[int]:
+        """For each of the model's columns, the index of the one among `names` that it is."""
+        found: list[int] = []
+        for column in self.columns:
+            if (index := find_column(column, names)) is None or index in found:
+                has, wants = (listed([*map(quoted, some)]) for some in (names, self.columns))
+                raise InputError(
+                    f"The model needs a column {quoted(column)}, and the table has {has}. "
+                    f"Rename the columns, or choose as counts those that stand for {wants}."
+                )
+            found.append(index)
+        return found
+
+    def _counts(self, counts: Any) -> Array:
+        """Named columns go by name, and any others in order."""
+        if self.columns and (names := column_names(counts)):
+            counts = counts[[names[index] for index in self.matched(names)]]
+        return as_counts(counts, len(self.logged))
+
     def __repr__(self) -> str:
         return f"Model(genres={self.genres}, columns={self.columns or len(self.logged)})"
 
 
-def features(counts: Array, logged: Array) -> Array:
-    """log(1 + count), mirrored below 0: the tenth fight says less than the first."""
-    squashed = np.abs(counts)
-    np.copysign(np.log1p(squashed, out=squashed), counts, out=squashed)
-    squashed[..., ~logged] = counts[..., ~logged]
-    return squashed
+def column_names(counts: object) -> list[str]:
+    """A data frame's column names or, of one of its rows, the index. Numbers are no names."""
+    labels = getattr(counts, "columns", None)
+    if labels is None and getattr(counts, "ndim", 0) == 1:
+        labels = getattr(counts, "index", None)
+    names = [] if labels is None else list(labels)
+    return names if all(isinstance(name, str) for name in names) else []
 
 
 def too_close(probabilities: Array) -> Array:

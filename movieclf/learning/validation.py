@@ -7,9 +7,11 @@ import numpy as np
 
 from movieclf.core import log_softmax
 from movieclf.core.arrays import Array
-from movieclf.errors import InputError, quoted
-from movieclf.learning.training import Labelled, fit
-from movieclf.names import column_key, genre_key
+from movieclf.core.entropy import cross_entropy
+from movieclf.learning.labels import Labelled
+from movieclf.learning.training import fit
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.names import column_key, genre_key
 
 FOLDS = 5
 FEWEST_FILMS = 10
@@ -18,7 +20,7 @@ _RULE_COLUMN = {"action": "fight", "love story": "kiss", "romance": "kiss"}
 
 
 @dataclass(frozen=True)
-class Score:
+class Performance:
     name: str
     accuracy: float
     log_loss: float
@@ -28,7 +30,7 @@ class Score:
 @dataclass(frozen=True, eq=False)
 class Validation:
     films: int
-    scores: list[Score]
+    methods: list[Performance]
     confusion: Array  # the model's counts: true genre × predicted genre
 
 
@@ -44,7 +46,7 @@ def cross_validate(
             f"Too few films to measure: it takes {FEWEST_FILMS} with a genre, and two of each "
             f"genre, but {lack}."
         )
-    films = films.thinned(MOST_FILMS)
+    films = films.subset(films.spread(MOST_FILMS))
     fold = np.arange(len(films.truth)) % FOLDS  # dealt like cards, so each fold has every genre
     model, majority = np.empty((2, len(fold), len(films.genres)))
     for held_out in range(FOLDS):
@@ -58,7 +60,9 @@ def cross_validate(
         guesses["Count rule"] = films.counts[:, rule]
     confusion = np.zeros((len(films.genres),) * 2, dtype=int)
     np.add.at(confusion, (films.truth, model.argmax(1)), 1)
-    return Validation(len(fold), [_score(*g, films.truth) for g in guesses.items()], confusion)
+    return Validation(
+        len(fold), [_performance(*g, films.truth) for g in guesses.items()], confusion
+    )
 
 
 def count_rule_columns(columns: Sequence[str], genres: Sequence[object]) -> list[int]:
@@ -69,9 +73,9 @@ def count_rule_columns(columns: Sequence[str], genres: Sequence[object]) -> list
     return [keys.index(key) for key in wanted] if applies else []
 
 
-def _score(name: str, scores: Array, truth: Array) -> Score:
+def _performance(name: str, scores: Array, truth: Array) -> Performance:
     films = np.arange(len(truth))
     best = scores == scores.max(1, keepdims=True)
     accuracy = (best[films, truth] / best.sum(1)).mean()
-    log_loss = -log_softmax(scores)[films, truth].mean()
-    return Score(name, float(accuracy), float(log_loss), int((best.sum(1) > 1).sum()))
+    log_loss = cross_entropy(log_softmax(scores.T, axis=0), truth)[0] / len(truth)
+    return Performance(name, float(accuracy), float(log_loss), int((best.sum(1) > 1).sum()))

@@ -1,16 +1,14 @@
 """The exercise: a film's scene counts are the scores of its genres."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+import movieclf.exercise as exercise
 from movieclf.core import softmax
 from movieclf.core.arrays import Array
-from movieclf.notation import percent
-
-GENRES = ("Action", "Love story")
-COLUMNS = ("fights", "kisses")
+from movieclf.core.lazy import lazy
+from movieclf.text.notation import percent
 
 
 @dataclass(frozen=True)
@@ -26,21 +24,14 @@ class Film:
     @property
     def predicted(self) -> str | None:
         """The count rule's genre. Equal counts have none."""
-        return None if self.fights == self.kisses else GENRES[self.kisses > self.fights]
+        return None if self.fights == self.kisses else exercise.GENRES[self.kisses > self.fights]
 
-    @cached_property
-    def verdict(self) -> str:
+    @lazy
+    def headline(self) -> str:
         if self.predicted:
             return f"{self.predicted}, {percent(softmax(self.counts).max())}"
         return "A tie, 50% each" if self.fights else "No evidence: no scenes were counted"
 
 
-EXAMPLE_FILMS = (Film(105, 15, "Action"), Film(5, 85, "Love story"))
-TEST_FILMS = (
-    Film(78, 15, "Action"),
-    Film(57, 21, "Action"),
-    Film(14, 37, "Love story"),
-    Film(31, 87, "Love story"),
-    Film(23, 65, "Love story"),
-    Film(26, 73, "Love story"),
-)
+EXAMPLE_FILMS = tuple(Film(*film) for film in exercise.EXAMPLE_FILMS)
+TEST_FILMS = tuple(Film(*film) for film in exercise.TEST_FILMS)

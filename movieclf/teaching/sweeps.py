@@ -8,11 +8,10 @@ import numpy as np
 
 from movieclf.core.arrays import Array
 from movieclf.core.textbook import rounded
-from movieclf.diagnosis.causes import Attempt
-from movieclf.diagnosis.judge import SHIFTS, Method
-from movieclf.diagnosis.row import Row
-from movieclf.errors import InputError
-from movieclf.notation import number, percent
+from movieclf.diagnosis.judge import Method
+from movieclf.diagnosis.row import Attempt, Row
+from movieclf.text.errors import InputError
+from movieclf.text.notation import number, percent
 
 MOST_LINES = 6
 MOST_POINTS = 120
@@ -102,7 +101,13 @@ def shift_sweep(row: Row, chosen: float | None = None) -> Sweep:
         *(np.linspace(0, 1.3 * (b + top), count // 12) for b in marks.values() if abs(b) < 1e300),
     ]
     values = np.unique([*(np.concatenate(offsets) - top), *marks.values()])
-    sweep = _sweep("b", row, values, marks, row.attempt)
+    sweep = _sweep(
+        "b",
+        row,
+        values,
+        marks,
+        lambda b: Row(row.scores, replace(row.setup, b=b)).attempts["naive"],
+    )
     return replace(sweep, centre=0 - top, half_width=-low)
 
 
@@ -123,7 +128,7 @@ def temperature_sweep(row: Row, method: Method) -> Sweep:
     values = np.unique([*np.geomspace(low, high, _count(row)), *marks.values()])
 
     def attempt(value: float) -> Attempt:
-        return Row(row.scores, replace(row.setup, temperature=value)).attempt(SHIFTS[method])
+        return Row(row.scores, replace(row.setup, temperature=value)).attempts[method]
 
     return _sweep("T", row, values, marks, attempt)
 

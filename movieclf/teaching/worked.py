@@ -1,13 +1,12 @@
 """A row's steps as a worked solution, in Markdown with LaTeX and as CSV."""
 
-import csv
-import io
 import re
 
 from movieclf.diagnosis.row import Row
 from movieclf.diagnosis.steps import columns, step_table
-from movieclf.notation import exact, number, probability
-from movieclf.plain import markdown_text, spreadsheet_text
+from movieclf.text.markdown import markdown_text
+from movieclf.text.notation import exact, number, probability
+from movieclf.text.spreadsheet import for_excel
 
 DERIVATION = r"""\begin{aligned}
 p_i &= \frac{e^{x_i}}{\sum_j e^{x_j}} = \frac{C\,e^{x_i}}{\sum_j C\,e^{x_j}} \\[6pt]
@@ -30,8 +29,6 @@ def as_markdown(row: Row, shift: float | None = None) -> str:
         CONCLUSION,
     ]
     attempts = {f"{method.capitalize()} softmax": a for method, a in row.attempts.items()}
-    if shift is not None:
-        attempts[f"With b = {exact(shift)}"] = row.attempt(shift)
     for title, attempt in attempts.items():
         steps = step_table(row, attempt)
         lines = [[markdown_text(name), *cells] for name, *cells in steps.marked()]
@@ -50,19 +47,14 @@ def as_markdown(row: Row, shift: float | None = None) -> str:
 def as_csv(row: Row) -> bytes:
     """Every class at full precision, with a byte-order mark for Excel."""
     steps = [(method, c) for method, a in row.attempts.items() for c in columns(a)]
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(["class", *(f"{method} {column.step}" for method, column in steps), "true"])
-    names = (spreadsheet_text(row.name(i)) for i in range(len(row.scores)))
-    values = [*(column.values for _, column in steps), row.reference]
-    writer.writerows(zip(names, *(map(_cell, v.tolist()) for v in values), strict=True))
-    totals = ("" if column.total is None else _cell(column.total) for _, column in steps)
-    writer.writerow(["Sum", *totals, _cell(row.reference.sum())])
-    return out.getvalue().encode("utf-8-sig")
-
-
-def _cell(value: float) -> str:
-    return spreadsheet_text(exact(value))  # Excel would take -inf for a formula
+    header = ["class", *(f"{method} {column.step}" for method, column in steps), "true"]
+    cells = [[*map(row.name, range(len(row.scores))), "Sum"]]
+    for values, total in [
+        *((c.values, c.total) for _, c in steps),
+        (row.reference, row.reference.sum()),
+    ]:
+        cells.append([*map(exact, values.tolist()), "" if total is None else exact(total)])
+    return for_excel(header, cells)
 
 
 def _latex(text: str) -> str:

@@ -4,10 +4,9 @@ import math
 
 import streamlit as st
 
-from movieclf.diagnosis.causes import Attempt
-from movieclf.diagnosis.row import Row
+from movieclf.diagnosis.row import Attempt, Row
 from movieclf.diagnosis.steps import step_table
-from movieclf.notation import number
+from movieclf.text.notation import number
 from movieclf.ui import markup
 from movieclf.ui.charts import PALETTE, colour
 from movieclf.ui.charts.bars import Bar, bar_chart

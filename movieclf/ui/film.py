@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from movieclf import explain
-from movieclf.learning.samples import example_model
-from movieclf.learning.verdict import verdict
-from movieclf.teaching.films import EXAMPLE_FILMS, GENRES, TEST_FILMS, Film
+from movieclf.diagnosis.report import Report
+from movieclf.exercise import GENRES
+from movieclf.learning.reasons import verdict
+from movieclf.tables.samples import example_model
+from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film
 from movieclf.teaching.worked import CONCLUSION, DERIVATION
 from movieclf.ui import comparison, lessons, markup, session
 from movieclf.ui.state import MAX_SCENES, State
@@ -14,7 +15,7 @@ from movieclf.ui.widgets import format_picker, layout
 
 def show(state: State) -> None:
     film = Film(state.fights, state.kisses)
-    report = explain(film.counts, state.dtype or "float32")
+    report = Report.of(film.counts, state.dtype or "float32")
     row = report.row(names=GENRES)
     controls, result, extras = layout()
     with controls:
@@ -27,7 +28,7 @@ def show(state: State) -> None:
             _films("Example films", EXAMPLE_FILMS)
             _films("Test films", TEST_FILMS)
     with result:
-        st.html(markup.verdict(film.verdict))
+        st.html(markup.verdict(film.headline))
         comparison.cards(row, state.present)
         if state.present:
             st.html(markup.prose(row.story))
@@ -52,6 +53,6 @@ def _films(label: str, films: tuple[Film, ...]) -> None:
 
     def caption(film: Film) -> str:
         mark = "✓" if film.predicted == film.genre else "✗"
-        return f"({film.fights}, {film.kisses}) {film.verdict} {mark}"
+        return f"({film.fights}, {film.kisses}) {film.headline} {mark}"
 
     st.pills(label, films, format_func=caption, **session.showing(label, loaded, load))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from movieclf.diagnosis.causes import CAUSES
-from movieclf.diagnosis.fixes import Outcome
-from movieclf.diagnosis.loss import cross_entropy
+from movieclf.diagnosis.loss import loss_of
 from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.row import Row
-from movieclf.notation import counted, number
+from movieclf.diagnosis.trials import Outcome
+from movieclf.text.notation import counted, number
 from movieclf.ui import markup, session
 from movieclf.ui.widgets import drawer, safe
 
@@ -32,7 +32,7 @@ def batch(report: Report, index: int, brief: bool) -> None:
 
 
 def formats(report: Report) -> None:
-    lines = [[name, *map(report.verdict, both.values())] for name, both in report.grid.items()]
+    lines = [[name, *map(report.in_words, both.values())] for name, both in report.grid.items()]
     grid = markup.table(["Format", "Naive softmax", "Stable softmax"], lines, words=True)
     st.html(markup.section("In each format") + grid)
 
@@ -57,7 +57,7 @@ def loss(row: Row, true_class: int | None) -> None:
         st.number_input(label, 0, len(row.scores) - 1, None, width=240, **chosen)
         if true_class is None:
             return
-        found = cross_entropy(row, true_class)
+        found = loss_of(row, true_class)
         ways = [
             [way, f"{'✓' if right else '✗'} {number(value)}"] for way, value, right in found.ways
         ]

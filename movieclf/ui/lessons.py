@@ -1,8 +1,10 @@
 """The drawers under a comparison: sweeps, a checked answer, and the worked solution."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from movieclf import check_answer
+from movieclf.checking.answers import check_answer
 from movieclf.diagnosis.judge import Method
 from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.row import Row
@@ -37,7 +39,7 @@ def _shift(row: Row, b: float | None) -> None:
         "Your own shift b", value=None, step=1.0, format="%g", width=240, **session.bound("b")
     )
     if b is not None:
-        attempt = row.attempt(b)
+        attempt = Row(row.scores, replace(row.setup, b=b), row.names).attempts["naive"]
         outcome = attempt.sentence or "With this shift the result is right."
         st.html(comparison.step_markup(row, attempt, "With your b") + markup.prose(outcome))
 

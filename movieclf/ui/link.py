@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from movieclf.errors import InputError, quoted
-from movieclf.formats import FORMATS
-from movieclf.learning.samples import SAMPLES
-from movieclf.notation import exact, listed
-from movieclf.reading.vectors import parse_scores, scores_as_text
+from movieclf.core.formats import FORMATS
+from movieclf.scores.pasted import parse_scores, scores_as_text
+from movieclf.tables.samples import SAMPLES
 from movieclf.teaching.examples import EXAMPLES
-from movieclf.ui.desk import Desk
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.notation import exact, listed
 from movieclf.ui.state import MAX_NAMES, MAX_SCENES, TABS, UPLOAD, ScoreFile, State
+from movieclf.ui.train.desk import Desk
 
 MAX_QUERY = 1900  # characters, which leaves a hundred for the address
 LONGEST_TRIED = 20_000  # a longer paste is not even shortened to see if it fits

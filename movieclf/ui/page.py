@@ -5,10 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from movieclf.notation import listed
 from movieclf.teaching.examples import EXAMPLES
-from movieclf.ui import film, link, markup, session, train, vector
+from movieclf.text.notation import listed
+from movieclf.ui import film, link, markup, session, vector
 from movieclf.ui.state import TABS, State
+from movieclf.ui.train import tab as train
 from movieclf.ui.widgets import safe
 
 VIEWS = {"film": film.show, "vector": vector.show, "train": train.show}

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from movieclf.notation import listed
+from movieclf.text.notation import listed
 from movieclf.ui import link
 from movieclf.ui.state import State
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from movieclf.api import Summing
-from movieclf.reading.vectors import Scores
-from movieclf.ui.desk import Desk
+from movieclf.diagnosis.report import Summing
+from movieclf.scores.pasted import Scores
+from movieclf.ui.train.desk import Desk
 
 TABS = {"film": "Film", "vector": "Vector", "train": "Train"}
 UPLOAD = "upload"  # the table that is not a built-in one

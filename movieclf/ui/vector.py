@@ -4,15 +4,14 @@ import csv
 
 import streamlit as st
 
-from movieclf import explain
+from movieclf.core.formats import DEFAULT_FORMAT
 from movieclf.diagnosis.report import Report
-from movieclf.errors import InputError
-from movieclf.formats import DEFAULT_FORMAT
-from movieclf.notation import counted
-from movieclf.reading.layout import unique_names
-from movieclf.reading.npy import read_scores
-from movieclf.reading.vectors import Scores, parse_scores, scores_as_text
+from movieclf.scores.npy import read_scores
+from movieclf.scores.pasted import Scores, parse_scores, scores_as_text
 from movieclf.teaching.examples import EXAMPLES
+from movieclf.text.errors import InputError
+from movieclf.text.names import unique_names
+from movieclf.text.notation import counted
 from movieclf.ui import comparison, findings, lessons, markup, session
 from movieclf.ui.state import MAX_NAMES, ScoreFile, State
 from movieclf.ui.widgets import download, drawer, fitted, format_picker, layout, safe, uploader
@@ -124,7 +123,7 @@ def _example(state: State, name: str) -> bool:
 
 def _result(state: State, scores: Scores) -> None:
     def diagnose() -> Report:
-        return explain(scores, state.dtype, state.t, sum=state.sum)
+        return Report.of(scores, state.dtype, state.t, state.sum)
 
     report = session.memo("report", (scores, state.dtype, state.t, state.sum), diagnose)
     rows, classes = report.rows.shape

@@ -12,9 +12,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from movieclf.errors import InputError, quoted
-from movieclf.formats import FORMATS
-from movieclf.plain import markdown_text
+from movieclf.core.formats import FORMATS
+from movieclf.text.errors import InputError, quoted
+from movieclf.text.markdown import markdown_text
 from movieclf.ui import link, session
 from movieclf.ui.charts import Chart
 from movieclf.ui.state import State

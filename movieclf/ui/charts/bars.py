@@ -8,7 +8,7 @@ from typing import Any
 
 import altair as alt
 
-from movieclf.notation import percent
+from movieclf.text.notation import percent
 from movieclf.ui.charts import INK, MUTED, WRONG, Chart, dataset, finished, source
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import altair as alt
 
-from movieclf.notation import number, percent
 from movieclf.teaching.sweeps import Sweep
+from movieclf.text.notation import number, percent
 from movieclf.ui.charts import INK, MUTED, WRONG, Chart, dataset, finished, plain_title, source
 
 

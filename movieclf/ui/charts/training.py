@@ -10,8 +10,8 @@ import numpy as np
 
 from movieclf.core.arrays import Array
 from movieclf.learning.maps import ProbabilityMap
-from movieclf.notation import listed, number, percent
-from movieclf.reading.tables import Table
+from movieclf.tables.table import Table
+from movieclf.text.notation import listed, number, percent
 from movieclf.ui.charts import (
     INK,
     PALETTE,

@@ -1,0 +1,1 @@
+"""Numbers, names and errors as people read them, and text on its way in and out."""
