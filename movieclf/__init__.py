@@ -3,15 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from movieclf.api import explain
-from movieclf.checking.answers import check_answer
-from movieclf.core import log_softmax, logsumexp, naive_softmax, softmax, stable_softmax
-from movieclf.learning.model import Model
-from movieclf.learning.training import train
-from movieclf.text.errors import InputError
-
 if TYPE_CHECKING:
+    from movieclf.api import explain
+    from movieclf.checking.answers import check_answer
+    from movieclf.core import log_softmax, logsumexp, naive_softmax, softmax, stable_softmax
+    from movieclf.learning.model import Model
+    from movieclf.learning.training import train
     from movieclf.tables.table import read_table
+    from movieclf.text.errors import InputError
 
 __all__ = [
     "InputError",
@@ -26,9 +25,23 @@ __all__ = [
     "stable_softmax",
     "train",
 ]
+# Each is loaded when it is first used, so that softmax does not wait for the table readers.
+_HOMES = {
+    "InputError": "text.errors",
+    "Model": "learning.model",
+    "check_answer": "checking.answers",
+    "explain": "api",
+    "read_table": "tables.table",
+    "train": "learning.training",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name == "read_table":  # it loads pyarrow, which softmax should not have to wait for
-        return import_module("movieclf.tables.table").read_table
-    raise AttributeError(f"module 'movieclf' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'movieclf' has no attribute {name!r}")
+    found = globals()[name] = getattr(import_module(f"movieclf.{_HOMES.get(name, 'core')}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

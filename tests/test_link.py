@@ -2,13 +2,13 @@ from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
+from movieclf.ui.train.desk import Desk, sample_desk
 
 from movieclf.tables.samples import SAMPLES
 from movieclf.tables.table import read_sheet
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.ui import link
 from movieclf.ui.state import State
-from movieclf.ui.train.desk import Desk, sample_desk
 
 
 def opened(query):

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 import pytest
+from movieclf.teaching.sweeps import shift_sweep, sigmoid_note, temperature_sweep
 from scipy.special import expit, log_softmax, softmax
 
 from movieclf import InputError, check_answer, explain
 from movieclf.teaching import worked
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film
-from movieclf.teaching.sweeps import shift_sweep, sigmoid_note, temperature_sweep
 from movieclf.text.notation import percent
 
 

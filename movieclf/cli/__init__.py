@@ -2,13 +2,12 @@
 
 import argparse
 import json
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from movieclf.cli.streams import read_input, say
+from movieclf.cli.streams import read_input, say, write_output
 from movieclf.core.formats import FORMATS
 from movieclf.diagnosis.plain_text import as_text
 from movieclf.diagnosis.report import Report
@@ -23,14 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         options = _parser().parse_args(arguments)
         options.run(options)
-        sys.stdout.flush()
     except InputError as error:
         say(f"movieclf: {error}")
         return 2
-    except BrokenPipeError:  # as after "| head"
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:
-        return 130
     return 0
 
 
@@ -52,12 +46,15 @@ def _explain(options: argparse.Namespace) -> None:
         true_class=options.true_class,
     )
     text = json.dumps(report.to_dict(), indent=2) if options.json else as_text(report)
-    sys.stdout.buffer.write(f"{text}\n".encode())
+    write_output([f"{text}\n".encode()])
 
 
 def _tables(options: argparse.Namespace) -> None:
-    from movieclf.cli import tables  # it loads pyarrow, which explain should not wait for
+    import pyarrow  # which explain should not wait for
 
+    from movieclf.cli import tables
+
+    pyarrow.enable_signal_handlers(False)  # its own would lose a Ctrl-C now and then
     getattr(tables, options.command)(options)
 
 
@@ -85,13 +82,14 @@ def _parser() -> argparse.ArgumentParser:
     training = commands.add_parser("train", help="learn genres from a table, and save the model")
     training.add_argument("-o", "--output", required=True, metavar="MODEL.json")
     classifying = commands.add_parser("classify", help="print a table with each film's genre")
+    classifying.add_argument("-o", "--output", metavar="RESULTS.csv", help="write a file instead")
     source = classifying.add_mutually_exclusive_group()
     source.add_argument("--train", metavar="FILE", help="learn from this table")
     source.add_argument("--model", metavar="MODEL.json", help="use a saved model")
     for command in training, classifying:
         command.set_defaults(run=_tables)
         add = command.add_argument
-        add("file", help="CSV, TSV, text, xlsx, xls or ods; - for standard input")
+        add("file", help="CSV, TSV, text, ARFF, xlsx, xls or ods; - for standard input")
         add("--counts", metavar="A,B", help="the count columns, by name or by number from 1")
         add("--genre", metavar="COLUMN", help='the genre column; "" for none')
         add("--title", metavar="COLUMN", help='the title column; "" for none')

@@ -32,6 +32,11 @@ class Format:
         return math.log(self.largest)
 
     @property
+    def exp_floor(self) -> float:
+        """exp rounds to 0 below this."""
+        return math.log(self.smallest) - math.log(2)
+
+    @property
     def wider(self) -> "Format | None":
         return next((f for f in (FLOAT32, FLOAT64) if f.dtype.itemsize > self.dtype.itemsize), None)
 

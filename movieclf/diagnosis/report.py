@@ -83,6 +83,12 @@ class Report:
     def dtype(self) -> str:
         return self.setup.format.name
 
+    def looking_at(self, row: int | None, true_class: int | None) -> Self:
+        """The same report on another row or class. What it found of the batch is kept."""
+        other = replace(self, chosen_row=row, true_class=true_class)
+        vars(other).update(causes=self.causes, grid=self.grid, fixes=self.fixes, zeros=self.zeros)
+        return other
+
     @lazy
     def rows(self) -> Array:
         return self.scores.reshape(-1, self.shape[-1])

@@ -1,69 +1,57 @@
-"""A model's verdict over a grid of two columns."""
+"""A model's probabilities over a plane of two columns."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from movieclf.core import softmax
 from movieclf.core.arrays import Array
-from movieclf.learning.model import MAX_MAGNITUDE, Model
+from movieclf.learning.features import features
+from movieclf.learning.model import Model
 
-CELLS = 26, 16
+BORDER = 0.06  # of the range, beyond the outermost films
 
 
-@dataclass(frozen=True, eq=False)
-class Ruler:
-    """One side of the grid: the value in the middle of each cell, and the cells' width."""
+@dataclass(frozen=True)
+class Span:
+    """One side of the map."""
 
-    values: Array
-    step: float
+    column: int
+    low: float
+    high: float
+    floor: float  # 0 for a column with no negative value: the border is then no place for a film
+    whole: bool
 
     @classmethod
-    def over(cls, values: Array, cells: int) -> "Ruler":
-        """Round steps that cover `values`, whole ones if the values are."""
+    def over(cls, column: int, values: Array) -> "Span":
         low, high = float(values.min()), float(values.max())
+        floor = 0 if low >= 0 else -np.inf
         low = 0 if 0 < low < high / 2 else low
-        least = (
-            max((high - low) / cells, abs(high) * 1e-9) if high > low else abs(high) / cells or 1
-        )
-        power = 10.0 ** np.floor(np.log10(least))
-        whole = bool((values % 1 == 0).all())
-        steps = (size * power for size in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10))
-        step = (
-            next(s for s in steps if s >= least and not (whole and s % 1))
-            if least > 1 or not whole
-            else 1
-        )
-        places = np.arange(np.floor(low / step), np.ceil(high / step) + 1)
-        return cls(np.array([float(f"{value:.12g}") for value in places * step]), float(step))
+        border = BORDER * (high - low) or BORDER * abs(high) or 1
+        return cls(column, low - border, high + border, floor, bool((values % 1 == 0).all()))
 
-    @property
-    def ends(self) -> tuple[float, float]:
-        return float(self.values[0] - self.step / 2), float(self.values[-1] + self.step / 2)
+    def middles(self, cells: int) -> Array:
+        places: Array = self.low + (np.arange(cells) + 0.5) / cells * (self.high - self.low)
+        return np.maximum(places, self.floor)
 
-
-@dataclass(frozen=True, eq=False)
-class ProbabilityMap:
-    across: Ruler
-    up: Ruler
-    x: Array  # for each cell
-    y: Array
-    genre: Array  # the index of the likeliest
-    probability: Array
+    def value_at(self, share: float) -> float:
+        """The count at this share of the way along, with no more digits than a click can mean."""
+        value = max(self.low + share * (self.high - self.low), self.floor)
+        decimals = 2 - int(np.floor(np.log10(self.high - self.low)))
+        return round(value, min(decimals, 0) if self.whole else decimals) + 0.0
 
 
 def probability_map(
-    model: Model, counts: Array, axes: tuple[int, int], film: Array
-) -> ProbabilityMap:
-    """The other columns are held at `film`'s values. One column alone gives a strip."""
-    across, up = (
-        Ruler.over(np.append(counts[:, axis], film[axis]), cells)
-        for axis, cells in zip(axes, CELLS, strict=True)
-    )
-    if axes[0] == axes[1]:
-        up = Ruler(np.zeros(1), 1)
-    x, y = (values.ravel() for values in np.meshgrid(across.values, up.values))
-    spots = np.tile(film, (len(x), 1))
-    spots[:, axes[1]] = y
-    spots[:, axes[0]] = x
-    probabilities = model.predict_proba(np.clip(spots, -MAX_MAGNITUDE, MAX_MAGNITUDE))
-    return ProbabilityMap(across, up, x, y, probabilities.argmax(1), probabilities.max(1))
+    model: Model, across: Span, up: Span, film: Array, cells: tuple[int, int]
+) -> Array:
+    """Rows from the bottom up, columns, genres. The other counts are held at the film's."""
+
+    def gain(span: Span, size: int) -> Array:  # each column adds its own term to the scores
+        values = np.append(span.middles(size), film[span.column])[:, None]
+        terms = features(values, model.logged[[span.column]]) * model.weights[span.column]
+        return np.asarray(terms[:-1] - terms[-1])
+
+    scores = model.scores(film) + gain(across, cells[0])[None]
+    if up.column != across.column:
+        scores = scores + gain(up, cells[1])[:, None]
+    return softmax(scores)

@@ -35,6 +35,11 @@ class Model:
     low: Array  # each column's range in training
     high: Array
 
+    @property
+    def column_labels(self) -> list[str]:
+        """What to call each column, even if it had no name."""
+        return self.columns or [f"count {i + 1}" for i in range(len(self.logged))]
+
     def features(self, counts: ArrayLike) -> Array:
         return features(self._counts(counts), self.logged)
 

@@ -43,14 +43,15 @@ def parse_scores(text: str) -> Scores:
     return Scores(np.atleast_1d(values), named, note)
 
 
-def scores_as_text(values: Array, separator: str = ", ") -> str:
-    """Text that `parse_scores` reads back as the same array."""
+def scores_as_text(values: Array, separator: str = ", ", form: Format | None = None) -> str:
+    """Text that `parse_scores` reads back as the same array, in the same format."""
 
     def nested(part: Array) -> str:
         items = map(exact, part.tolist()) if part.ndim == 1 else map(nested, part)
         return f"[{separator.join(items)}]"
 
-    return nested(values)[1:-1] if values.ndim == 1 else nested(values)
+    text = nested(values)[1:-1] if values.ndim == 1 else nested(values)
+    return f"{text}  # {form}" if form else text
 
 
 def _nested(text: str) -> Array:

@@ -9,6 +9,7 @@ from movieclf.text.errors import InputError
 
 MAX_WIDTH = 1000
 HEAD = 200  # rows that are looked at to find the separator and the header
+HEAD_CELLS = 40_000  # so that a very wide file costs no more
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Limits:
                 "The command movieclf classify takes any number."
             )
 
+    def check_results(self, films: int, genres: int) -> None:
+        if films * genres > self.cells:
+            raise InputError(
+                f"{films:,} films in {genres:,} genres make more than the {self.cells:,.0f} "
+                "probabilities that the page takes. The command movieclf classify takes any number."
+            )
+
 
 NO_LIMITS = Limits()
 PAGE_LIMITS = Limits(cells=2_000_000, unpacked_bytes=100_000_000, workbook_memory=300_000_000)
@@ -39,6 +47,6 @@ class Cells:
     separator: str  # empty for a workbook
 
     def head(self) -> list[list[str | None]]:
-        return [
-            list(row) for row in zip(*(c[:HEAD].to_pylist() for c in self.columns), strict=True)
-        ]
+        rows = min(HEAD, HEAD_CELLS // len(self.columns))
+        columns = (column[:rows].to_pylist() for column in self.columns)
+        return [list(row) for row in zip(*columns, strict=True)]

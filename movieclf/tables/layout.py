@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +16,7 @@ from movieclf.tables.numerals import looks_numeric, rough_number
 from movieclf.tables.vocabulary import GENRE_NAMES, TITLE_NAMES, TOTAL_NAMES
 from movieclf.text.errors import InputError
 from movieclf.text.names import unique_names, words
-from movieclf.text.notation import listed
+from movieclf.text.notation import counted, listed
 
 Line = list[str]
 _SPACE = " \t\r\n\0\xa0\u3000\u200b\ufeff"
@@ -31,11 +33,20 @@ class Sheet:
     separator: str = ","
     notes: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, names: list[str], rows: Sequence[Sequence[str]]) -> "Sheet":
+        """From rows of text, numbered as if they stood under a header."""
+        columns = [
+            pa.array([row[i].strip() for row in rows], pa.string()) for i in range(len(names))
+        ]
+        return cls(names, columns, np.arange(len(rows)) + 2)
+
     def __len__(self) -> int:
         return len(self.row_numbers)
 
 
 def find_sheet(grid: Cells, note: str = "") -> Sheet:
+    grid, aside = _without_side_notes(grid)
     cells = grid.head()
     head = [[(cell or "").strip(_SPACE) for cell in row] for row in cells]
     header, first = _header_and_first_row(head)
@@ -52,7 +63,7 @@ def find_sheet(grid: Cells, note: str = "") -> Sheet:
     kept = [i for i in range(len(columns)) if filled[i][rows].any() or (names and names[i])]
     if not rows.any():
         raise _no_numbers()
-    notes = [note] if note else []
+    notes = [text for text in (note, aside) if text]
     if skipped := [str(i + 1) for i in above + sorted(first + i for i in remarks + totals)]:
         notes += [f"Rows left out as titles, units, comments or totals: {listed(skipped)}."]
     return Sheet(
@@ -63,6 +74,20 @@ def find_sheet(grid: Cells, note: str = "") -> Sheet:
         grid.separator,
         tuple(notes),
     )
+
+
+def _without_side_notes(grid: Cells) -> tuple[Cells, str]:
+    """Cells beyond an empty column are notes, if they fill less than half of the room there."""
+    sizes = [pc.sum(pc.sign(pc.binary_length(column))).as_py() or 0 for column in grid.columns]
+    for gap in range(2, len(sizes)):
+        beyond, rows = [size for size in sizes[gap:] if size], max(sizes[:gap])
+        if sizes[gap] or not 0 < 2 * sum(beyond) < rows * len(beyond):
+            continue
+        head = (cell for row in Cells(grid.columns[gap:], "").head() for cell in row if cell)
+        if not any(" ".join(words(cell)) in GENRE_NAMES for cell in islice(head, len(beyond))):
+            note = f"Left out as notes: {counted(sum(beyond), 'cell')} beyond an empty column."
+            return Cells(grid.columns[:gap], grid.separator), note
+    return grid, ""
 
 
 def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
@@ -89,7 +114,7 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
         worded = sum(bool(row[i]) and i not in numeric[index] for i in usual)
         if 2 * filled <= size or (row[0].startswith("#") and filled < size):
             return False
-        if has_name(index, GENRE_NAMES[0] | TITLE_NAMES):
+        if has_name(index, GENRE_NAMES | TITLE_NAMES):
             return 2 * worded >= len(usual)
         return 2 * worded >= len(usual) and len(numeric[index]) < worded and not recurs(index)
 
@@ -100,7 +125,7 @@ def _header_and_first_row(head: list[Line]) -> tuple[int | None, int]:
         header = max(run, key=lambda i: len(set(head[i]) - {""}) - len(numeric[i]))
         unnamed = all(re.fullmatch(r"\W*|[(\[].*", cell) for _, cell in texts(header + 1))
         return header, header + 1 + (unnamed and not numeric[header + 1])
-    if start + 1 < len(head) and has_name(start, GENRE_NAMES[0]) and not recurs(start):
+    if start + 1 < len(head) and has_name(start, GENRE_NAMES) and not recurs(start):
         return start, start + 1  # a header such as: title, 2019, 2020, genre
     while start and 2 * sum(map(bool, head[start - 1])) > size:
         if not (numeric[start - 1] & usual or recurs(start - 1)):

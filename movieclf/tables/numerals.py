@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from movieclf.core.arrays import Array
 from movieclf.learning.model import MAX_MAGNITUDE
+from movieclf.tables.vocabulary import NO_COUNT
 from movieclf.text.errors import InputError, quoted
 
 _NUMBER = r"[-+]?(?:\d[\d.,]*(?:[ ']\d{3}[\d.,]*)*|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -34,18 +35,21 @@ def looks_numeric(cell: str) -> bool:
 
 
 def rough_number(cell: str) -> float:
-    """Enough to tell an index or a year from a count. NaN for anything else."""
+    """Enough to tell a row number or a total from a count. NaN for anything else."""
     cell = _tidy(cell).replace(",", ".")
     return float(cell) if _PLAIN.fullmatch(cell) else np.nan
 
 
 def to_numbers(columns: Sequence[pa.Array], separator: str, place: Place) -> Array:
-    """A matrix with these columns. The first cell that is not a number is named."""
+    """A matrix with these columns, and NaN for a missing count. Any other odd cell is named."""
     counts = np.zeros((len(columns[0]), len(columns)), order="F")
-    spelled = {}
+    columns, spelled, missing = list(columns), {}, {}
     for index, column in enumerate(columns):
         if (plain := _plain(column)) is None:
-            spelled[index] = _Spelled.of(column, separator)
+            columns[index], missing[index] = _filled(column)
+            plain = _plain(columns[index])
+        if plain is None:
+            spelled[index] = _Spelled.of(columns[index], separator)
         else:
             counts[:, index] = plain
     marks = set[str]().union(*(column.marks for column in spelled.values()))
@@ -63,10 +67,22 @@ def to_numbers(columns: Sequence[pa.Array], separator: str, place: Place) -> Arr
         found = cells.marks or marks  # a column that gives no sign follows the others
         decimal = "." if "." in found else "," if found else ""
         counts[:, index] = np.array([_value(cell, decimal) for cell in cells.distinct])[cells.codes]
-        if (bad := np.flatnonzero(np.isnan(counts[:, index]))).size:
+        if (
+            bad := np.flatnonzero(np.isnan(counts[:, index]) & ~missing.get(index, np.False_))
+        ).size:
             cell = columns[index][bad[0]].as_py()
             raise InputError(f"{place(index, bad[0])}: {_complaint(cell, decimal)}")
+    for index, rows in missing.items():
+        counts[rows, index] = np.nan
     return counts
+
+
+def _filled(column: pa.Array) -> tuple[pa.Array, Array]:
+    """The column with one of its own cells standing in for each missing one, and where they are."""
+    missing = pc.is_in(pc.ascii_lower(column), pa.array(list(NO_COUNT)))
+    first = pc.index(missing, False).as_py()
+    filled = pc.if_else(missing, column[first] if first >= 0 else "0", column)
+    return filled, missing.to_numpy(zero_copy_only=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,8 +158,6 @@ def _value(cell: str, decimal: str) -> float:
 
 
 def _complaint(cell: str, decimal: str) -> str:
-    if not cell:
-        return "the cell is empty. Enter a count or remove the row."
     if not decimal and any(re.fullmatch(p, _tidy(cell)) for p in _GROUPED.values()):
         return (
             f"{quoted(cell)} could have a decimal mark or a thousands separator. "

@@ -15,7 +15,7 @@ from movieclf.learning.model import Model, too_close
 from movieclf.learning.reasons import CLOSE, OUTSIDE
 from movieclf.tables.layout import Sheet
 from movieclf.tables.table import Table
-from movieclf.text.notation import counted, row_list
+from movieclf.text.notation import counted, percent, row_list
 from movieclf.text.spreadsheet import BYTE_ORDER_MARK, csv_header, csv_lines, for_excel
 
 BATCH_CELLS = 2_000_000  # written at once, which bounds the memory that the text takes
@@ -48,9 +48,22 @@ class Results:
     def summary(self) -> list[str]:
         lines = []
         for doubt, films in self.doubts.items():
-            if (rows := self.table.sheet.row_numbers[films]).size:
+            if (rows := self.table.row_numbers[films]).size:
                 lines.append(f"{counted(len(rows), 'film')} {doubt}: {row_list(rows)}.")
         return lines
+
+    def overview(self, most: int) -> dict[str, list[str]]:
+        """Columns to show. Films without a genre come first: they are the ones asked about."""
+        table = self.table
+        films = np.argsort(table.has_genre, kind="stable")[:most].tolist()
+        p = self.probabilities[films]
+        return {
+            "title": [table.title(film) for film in films],
+            "given": [table.genres[film] or "" for film in films],
+            "predicted": [str(self.model.genres[i]) for i in p.argmax(1)],
+            "probability": [percent(value) for value in p.max(1)],
+            "note": ["; ".join(d for d, has in self.doubts.items() if has[film]) for film in films],
+        }
 
     def csv(self, separator: str = ",") -> Iterator[pa.Buffer]:
         """The file's columns, then the predicted genre and each genre's probability."""
@@ -60,10 +73,16 @@ class Results:
         names = [*(sheet.names[i] for i in kept), *added]
 
         def columns(rows: slice) -> list[pa.Array]:
-            probabilities = self.probabilities[rows]
-            digits = [_digits(column, separator) for column in probabilities.T]
-            predicted = pa.array(genres).take(probabilities.argmax(1))
-            return [*(sheet.columns[i][rows] for i in kept), predicted, *digits]
+            cells = [sheet.columns[i][rows] for i in kept]
+            films = slice(*self.table.rows.searchsorted([rows.start, rows.stop]))
+            probabilities = self.probabilities[films]
+            found = [pa.array(genres).take(probabilities.argmax(1))]
+            found += [_digits(column, separator) for column in probabilities.T]
+            if len(probabilities) < len(cells[0]):  # a row that lacks a count gets empty cells
+                places = np.full(len(cells[0]), -1)
+                places[self.table.rows[films] - rows.start] = np.arange(len(probabilities))
+                found = [c.take(pa.array(places, mask=places < 0)).fill_null("") for c in found]
+            return [*cells, *found]
 
         yield csv_header(names, separator)
         step = BATCH_CELLS // len(names)

@@ -1,1 +1,1 @@
-"""What a lesson needs: the film exercise, examples, sweeps, checked answers, worked solutions."""
+"""What a lesson needs: the film exercise, examples, the live picture, worked solutions."""

@@ -7,7 +7,6 @@ import numpy as np
 import movieclf.exercise as exercise
 from movieclf.core import softmax
 from movieclf.core.arrays import Array
-from movieclf.core.lazy import lazy
 from movieclf.text.notation import percent
 
 
@@ -16,6 +15,7 @@ class Film:
     fights: int
     kisses: int
     genre: str | None = None
+    title: str = ""
 
     @property
     def counts(self) -> Array:
@@ -23,15 +23,25 @@ class Film:
 
     @property
     def predicted(self) -> str | None:
-        """The count rule's genre. Equal counts have none."""
-        return None if self.fights == self.kisses else exercise.GENRES[self.kisses > self.fights]
+        return count_rule(self.fights, self.kisses)
 
-    @lazy
+    @property
     def headline(self) -> str:
-        if self.predicted:
-            return f"{self.predicted}, {percent(softmax(self.counts).max())}"
-        return "A tie, 50% each" if self.fights else "No evidence: no scenes were counted"
+        return film_headline(self.fights, self.kisses, softmax(self.counts).max())
 
 
-EXAMPLE_FILMS = tuple(Film(*film) for film in exercise.EXAMPLE_FILMS)
-TEST_FILMS = tuple(Film(*film) for film in exercise.TEST_FILMS)
+def count_rule(fights: float, kisses: float) -> str | None:
+    """The genre with more scenes. Equal counts have none."""
+    return None if fights == kisses else exercise.GENRES[kisses > fights]
+
+
+def film_headline(fights: float, kisses: float, probability: float) -> str:
+    if genre := count_rule(fights, kisses):
+        return f"{genre}, {percent(probability)}"
+    return "A tie, 50% each" if fights else "No evidence: no scenes were counted"
+
+
+EXAMPLE_FILMS, TEST_FILMS = (
+    tuple(Film(*film, title=f"{kind} {n}") for n, film in enumerate(films, 1))
+    for kind, films in (("Example", exercise.EXAMPLE_FILMS), ("Test", exercise.TEST_FILMS))
+)

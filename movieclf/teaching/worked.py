@@ -2,8 +2,10 @@
 
 import re
 
+from movieclf.diagnosis.outline import Listing, loss_parts, step_listings
+from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.row import Row
-from movieclf.diagnosis.steps import columns, step_table
+from movieclf.diagnosis.steps import columns
 from movieclf.text.markdown import markdown_text
 from movieclf.text.notation import exact, number, probability
 from movieclf.text.spreadsheet import for_excel
@@ -19,42 +21,69 @@ CONCLUSION = (
 )
 
 
-def as_markdown(row: Row, shift: float | None = None) -> str:
-    setup, stable = row.setup, row.attempts["stable"].steps
+def as_markdown(report: Report, row: Row) -> str:
+    stable = row.attempts["stable"].steps
+    given = ", ".join(f"{name} {markdown_text(value)}" for name, value in _settings(report, row))
     parts = [
         "# Softmax, step by step",
-        f"Computed in {setup.format} at temperature {exact(setup.temperature)}. {row.story}",
+        f"Computed with {given}. {markdown_text(row.story)}",
         "## Why the shift is allowed",
         f"$$\n{DERIVATION}\n$$",
         CONCLUSION,
     ]
-    attempts = {f"{method.capitalize()} softmax": a for method, a in row.attempts.items()}
-    for title, attempt in attempts.items():
-        steps = step_table(row, attempt)
-        lines = [[markdown_text(name), *cells] for name, *cells in steps.marked()]
-        table = [steps.header, ["---"] + ["---:"] * (len(steps.header) - 1), *lines]
-        parts += [f"## {title}", "\n".join(f"| {' | '.join(line)} |" for line in table)]
-        parts += [attempt.sentence or "The result is right."]
+    for listing, attempt in zip(step_listings(row), row.attempts.values(), strict=True):
+        parts += [_listing(listing), attempt.sentence or "The result is right."]
     parts += ["## Each probability, with the shift"]
     for i in row.shown:
         power, weight = _latex(number(stable.shifted[i], 6)), _latex(number(stable.weights[i]))
         total, p = _latex(number(stable.total[0])), _latex(probability(stable.probabilities[i]))
         fractions = rf"\frac{{e^{{{power}}}}}{{{total}}} = \frac{{{weight}}}{{{total}}}"
         parts += [f"{markdown_text(row.name(i))}:", f"$$p_{{{i}}} = {fractions} = {p}$$"]
+    if report.loss:
+        ways, sentence, gradient = loss_parts(report.loss, row)
+        parts += [_listing(ways), sentence, _listing(gradient)]
     return "\n\n".join(parts) + "\n"
 
 
-def as_csv(row: Row) -> bytes:
-    """Every class at full precision, with a byte-order mark for Excel."""
-    steps = [(method, c) for method, a in row.attempts.items() for c in columns(a)]
-    header = ["class", *(f"{method} {column.step}" for method, column in steps), "true"]
-    cells = [[*map(row.name, range(len(row.scores))), "Sum"]]
-    for values, total in [
-        *((c.values, c.total) for _, c in steps),
-        (row.reference, row.reference.sum()),
-    ]:
-        cells.append([*map(exact, values.tolist()), "" if total is None else exact(total)])
-    return for_excel(header, cells)
+def as_csv(report: Report, row: Row) -> bytes:
+    """Every class at full precision, for Excel. The settings and losses fill the last columns."""
+    found = [
+        (f"{method} {column.step}", column.values, column.total)
+        for method, attempt in row.attempts.items()
+        for column in columns(attempt)
+    ]
+    found.append(("true", row.reference, row.reference.sum()))
+    settings = _settings(report, row)
+    if loss := report.loss:
+        found.append(("gradient", loss.gradient, None))
+        settings += [(f"loss by {way}", exact(value)) for way, value, _ in loss.ways]
+    table = {"class": [*map(row.name, range(len(row.scores))), "Sum"]}
+    for title, values, total in found:
+        table[title] = [*map(exact, values.tolist()), "" if total is None else exact(total)]
+    table |= {name: [value, *[""] * len(row.scores)] for name, value in settings}
+    return for_excel(list(table), list(table.values()))
+
+
+def _settings(report: Report, row: Row) -> list[tuple[str, str]]:
+    setup = row.setup
+    settings = [
+        ("format", report.dtype),
+        ("temperature", exact(setup.temperature)),
+        ("shift b", exact(setup.b)),
+        ("sum rounded", "stepwise" if setup.stepwise else "once"),
+    ]
+    if len(report.rows) > 1:
+        settings.append(("row", str(report.focus)))
+    if report.true_class is not None:
+        settings.append(("true class", f"{report.true_class} ({row.name(report.true_class)})"))
+    return settings
+
+
+def _listing(listing: Listing) -> str:
+    lines = [[markdown_text(name), *cells] for name, *cells in listing.lines]
+    table = [listing.header, ["---"] + ["---:"] * (len(listing.header) - 1), *lines]
+    rows = "\n".join(f"| {' | '.join(line)} |" for line in table)
+    return f"## {markdown_text(listing.title)}\n\n{rows}"
 
 
 def _latex(text: str) -> str:

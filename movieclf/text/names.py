@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from string import ascii_letters, digits
 
 _FILLER = {"scene", "scenes", "number", "of", "count", "n", "num"}
 _SINGULAR = {"fights": "fight", "kisses": "kiss", "fighting": "fight", "kissing": "kiss"}
@@ -47,3 +49,13 @@ def genre_key(name: str) -> str:
     """Letter case, spaces and a final full stop make no other genre, and 1.0 is 1."""
     key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", key).removesuffix(".")
+
+
+def told_apart(names: Sequence[str], room: int = 24) -> list[str]:
+    """Names that fit in `room` characters: long ones lose what all share, then their middle."""
+    if len(names) > 1 and max(map(len, names)) > room:
+        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+        start = len("".join(letters[0] for letters in shared).rstrip(ascii_letters + digits))
+        names = [f"…{name[start:]}" for name in names] if start > 1 else names
+    half = room // 2
+    return [f"{name[: half - 1]}…{name[-half:]}" if len(name) > room else name for name in names]

@@ -38,11 +38,13 @@ def score(value: float) -> str:
 
 def percent(p: float, certain: bool = False) -> str:
     """88.1%. Rounding never turns a probability into 0% or, unless it is `certain`, 100%."""
-    if not math.isfinite(p) or p == 0:
+    if not math.isfinite(p):
         return number(p)
     if 0.9995 <= p < 1.0005:
         return "100%" if certain else ">99.9%"
-    return number(p, 2) if p < 0.0005 else f"{p:.1%}"
+    if 0 <= p < 0.0005:
+        return "<0.1%" if p else "0%"
+    return f"{p:.1%}"
 
 
 def probability(p: float) -> str:

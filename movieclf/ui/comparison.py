@@ -1,55 +1,57 @@
 """Naive and stable softmax side by side, for the Film and Vector tabs."""
 
-import math
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from movieclf.diagnosis.row import Attempt, Row
-from movieclf.diagnosis.steps import step_table
-from movieclf.text.notation import number
-from movieclf.ui import markup
-from movieclf.ui.charts import PALETTE, colour
-from movieclf.ui.charts.bars import Bar, bar_chart
-from movieclf.ui.widgets import draw
+from movieclf.diagnosis.outline import step_listings
+from movieclf.diagnosis.row import Row
+from movieclf.teaching.worked import CONCLUSION, DERIVATION
+from movieclf.text.errors import InputError
+from movieclf.ui import components, link, markup, session
+from movieclf.ui.picture import Painter
+from movieclf.ui.widgets import draw, drawer
+
+DRAGGED = ("fights", "kisses", "b", "t")
 
 
-def cards(row: Row, large: bool) -> None:
-    for card, (method, attempt) in zip(
-        st.columns(2, border=True), row.attempts.items(), strict=True
-    ):
-        title = f"{method.capitalize()} softmax"
-        mark = "✗ fails" if attempt.cause else "✓ right"
-        total = f"sum {number(attempt.steps.probabilities.sum())}"
-        with card:
-            st.html(markup.card_head(title, mark, total))
-            draw(bar_chart(title, _bars(row, attempt), large), key=f"{method} bars")
+def picture(painter: Painter, key: Hashable) -> None:
+    """`key` changes whenever the picture would."""
+    drawn = session.memo("picture", key, painter.picture)
+    components.mount("ruler", drawn.ruler, _dropped)
+    draw(drawn.chart, "bars", stretch=True)
 
 
-def outline_note(row: Row) -> str:
-    outlined = any(a.cause for a in row.attempts.values()) and not math.isnan(row.reference[0])
-    return "Dashed outlines show the true probabilities." * outlined
+def _dropped(values: dict[str, Any]) -> None:
+    with suppress(InputError):
+        read = {
+            name: link.PARAMETERS[name].read(str(values[name])) for name in DRAGGED & values.keys()
+        }
+        session.update(**read)
+
+
+def story(row: Row, *notes: str) -> str:
+    outlined = any(a.cause for a in row.attempts.values()) and not np.isnan(row.reference[0])
+    outlines = "Dashed outlines show the true probabilities." if outlined else ""
+    return markup.prose(row.story) + markup.note(" ".join([outlines, *notes]).strip())
 
 
 def steps(row: Row) -> str:
-    tables = (step_markup(row, a, f"{m.capitalize()} softmax") for m, a in row.attempts.items())
-    return markup.section("The steps") + markup.pair(*tables)
+    return markup.pair(*map(markup.listing, step_listings(row)))
 
 
-def step_markup(row: Row, attempt: Attempt, caption: str) -> str:
-    table = step_table(row, attempt)
-    return markup.table(table.header, table.marked(), caption)
+def derivation() -> None:
+    st.html(markup.prose(CONCLUSION))
+    st.latex(DERIVATION)
 
 
-def class_colour(row: Row, index: int) -> str:
-    return colour(row.shown.index(index) if index in row.shown else index)
-
-
-def _bars(row: Row, attempt: Attempt) -> list[Bar]:
-    p = attempt.steps.probabilities
-    truth = row.reference if attempt.cause else p * math.nan
-    bars = [
-        Bar(row.name(i), p[i], class_colour(row, i), row.is_certain(i), truth[i]) for i in row.shown
-    ]
-    if row.rest_name:
-        bars += [Bar(row.rest_name, row.rest(p), PALETTE[-1], truth=row.rest(truth))]
-    return bars
+def on_request(row: Row) -> None:
+    """The working, for a lecturer to open."""
+    if box := drawer("The steps", "steps"):
+        box.html(steps(row))
+    if box := drawer("Why the shift is allowed", "derivation"):
+        with box:
+            derivation()

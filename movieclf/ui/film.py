@@ -4,55 +4,68 @@ import streamlit as st
 
 from movieclf.diagnosis.report import Report
 from movieclf.exercise import GENRES
-from movieclf.learning.reasons import verdict
-from movieclf.tables.samples import example_model
-from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film
-from movieclf.teaching.worked import CONCLUSION, DERIVATION
+from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film, film_headline
+from movieclf.teaching.frames import Frames
+from movieclf.text.notation import mark
 from movieclf.ui import comparison, lessons, markup, session
+from movieclf.ui.picture import Painter
 from movieclf.ui.state import MAX_SCENES, State
-from movieclf.ui.widgets import format_picker, layout
+from movieclf.ui.widgets import drawer, format_picker, layout, number_box, refusals
+
+FILMS = {f"{f.title}: {f.fights} fights, {f.kisses} kisses": f for f in EXAMPLE_FILMS + TEST_FILMS}
+COUNTS = {"fights": MAX_SCENES, "kisses": MAX_SCENES}
 
 
 def show(state: State) -> None:
     film = Film(state.fights, state.kisses)
-    report = Report.of(film.counts, state.dtype or "float32")
-    row = report.row(names=GENRES)
-    controls, result, extras = layout()
-    with controls:
-        st.number_input("Fight scenes", 0, MAX_SCENES, **session.bound("fights"))
-        st.number_input("Kiss scenes", 0, MAX_SCENES, **session.bound("kisses"))
-        format_picker(report.dtype)
-    if not state.present:
-        with extras:
-            st.html(markup.note("The two counts are the scores for Action and Love story."))
-            _films("Example films", EXAMPLE_FILMS)
-            _films("Test films", TEST_FILMS)
-    with result:
-        st.html(markup.verdict(film.headline))
-        comparison.cards(row, state.present)
+    report = Report.of(film.counts, state.dtype or "float32", b=state.b)
+    row, parts = report.row(names=GENRES), layout()
+    with parts.inputs, st.container(key="counts", horizontal=True):
+        number_box("Fight scenes", "fights", state.fights)
+        number_box("Kiss scenes", "kisses", state.kisses)
+    with parts.picture:
+        if not (refused := refusals("fights", "kisses", "b")):
+            comparison.picture(Painter(row, _headlines, COUNTS), (film, row.setup))
+            st.html(markup.prose(row.story) if state.present else comparison.story(row))
+    with parts.settings:
+        _settings(state, report.dtype)
+    if refused:
+        return None
+    with parts.details:
         if state.present:
-            st.html(markup.prose(row.story))
-            return
-        trained = (
-            f"A model trained on the example films says: {verdict(example_model(), film.counts)}."
-        )
-        notes = markup.note(f"{comparison.outline_note(row)} {trained}")
-        st.html(markup.prose(row.story) + notes + comparison.steps(row))
-        st.html(markup.section("Why the shift is allowed") + markup.prose(CONCLUSION))
-        st.latex(DERIVATION)
-        lessons.show(state, report, row)
+            return comparison.on_request(row)
+        st.html(markup.section("The steps") + comparison.steps(row))
+        if box := drawer("Why the shift is allowed", "derivation"):
+            with box:
+                comparison.derivation()
+        return lessons.show(state, report, row)
 
 
-def _films(label: str, films: tuple[Film, ...]) -> None:
-    """Each film with the count rule's result, one click from being loaded."""
-    state = session.current().state
-    loaded = next((f for f in films if (f.fights, f.kisses) == (state.fights, state.kisses)), None)
+def _headlines(frames: Frames) -> list[str]:
+    return list(map(film_headline, *frames.scores.T.tolist(), frames.truth.max(1).tolist()))
 
-    def load(film: Film | None) -> None:
-        session.update(**({"fights": film.fights, "kisses": film.kisses} if film else {}))
 
-    def caption(film: Film) -> str:
-        mark = "✓" if film.predicted == film.genre else "✗"
-        return f"({film.fights}, {film.kisses}) {film.headline} {mark}"
+def _settings(state: State, dtype: str) -> None:
+    def load(label: str | None) -> None:
+        film = FILMS.get(label or "", state)
+        session.update(fights=film.fights, kisses=film.kisses)
 
-    st.pills(label, films, format_func=caption, **session.showing(label, loaded, load))
+    counts = state.fights, state.kisses
+    loaded = next((label for label, f in FILMS.items() if (f.fights, f.kisses) == counts), None)
+    chosen = session.showing("known film", loaded, load)
+    st.selectbox("A film from the exercise", list(FILMS), None, placeholder="Choose one", **chosen)
+    format_picker(dtype)
+    if not state.present:
+        number_box("Shift b, added to both scores", "b", state.b)
+        st.html(_TEST_RESULTS)
+
+
+_TEST_RESULTS = markup.table(
+    ["Film", "Scenes", "Result"],
+    [
+        [f.title, f"{f.fights}, {f.kisses}", f"{mark(f.predicted == f.genre)} {f.headline}"]
+        for f in TEST_FILMS
+    ],
+    "The six test films",
+    words=True,
+)

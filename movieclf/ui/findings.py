@@ -1,72 +1,59 @@
-"""The diagnosis below the Vector tab's comparison."""
+"""The diagnosis around the Vector tab's comparison."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
+from movieclf.diagnosis import outline
 from movieclf.diagnosis.causes import CAUSES
-from movieclf.diagnosis.loss import loss_of
 from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.row import Row
 from movieclf.diagnosis.trials import Outcome
-from movieclf.text.notation import counted, number
-from movieclf.ui import markup, session
-from movieclf.ui.widgets import drawer, safe
+from movieclf.text.notation import counted
+from movieclf.ui import link, markup, session
+from movieclf.ui.widgets import drawer, number_box, refusals, safe
 
 
-def batch(report: Report, index: int, brief: bool) -> None:
-    """How many rows fail for each cause, and a way into them."""
-    rows, tallies = len(report.rows), (report.naive, report.stable)
-    causes = [cause for name, cause in CAUSES.items() if any(name in t for t in tallies)]
-    lines = [[c.label, *(f"{t.get(c.name, 0):,}" for t in tallies)] for c in causes]
-    lines += [["right", *(f"{rows - sum(t.values()):,}" for t in tallies)]]
-    counts, picker = st.columns(2, gap="medium")
+def batch(report: Report, index: int, brief: bool) -> bool:
+    """Where each cause strikes, and a way into those rows. True if the row typed was refused."""
+    rows = len(report.rows)
     if not brief:
-        counts.html(markup.table([counted(rows, "row"), "Naive", "Stable"], lines))
-    with picker.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = session.showing("row", index, lambda row: session.update(row=row))
-        st.number_input("Row", 0, rows - 1, width=140, **chosen)
-        for cause in causes:
-            following = {"row": report.next_row_with(cause.name, index)}
-            st.button(f"Next: {cause.label}", on_click=session.update, kwargs=following)
+        st.html(markup.listing(replace(outline.failures(report), title=counted(rows, "row")), True))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        number_box("Row", "row", index, link.index_below(rows), width=140)
+        for name, cause in CAUSES.items():
+            if name in report.naive or name in report.stable:
+                following = {"row": report.next_row_with(name, index)}
+                st.button(f"Next: {cause.label}", on_click=session.update, kwargs=following)
+    return refusals("row")
 
 
-def formats(report: Report) -> None:
-    lines = [[name, *map(report.in_words, both.values())] for name, both in report.grid.items()]
-    grid = markup.table(["Format", "Naive softmax", "Stable softmax"], lines, words=True)
-    st.html(markup.section("In each format") + grid)
+def formats(report: Report) -> str:
+    listing = outline.formats(report)
+    return markup.section(listing.title) + markup.listing(replace(listing, title=""), words=True)
 
 
 def fixes(outcomes: Sequence[Outcome]) -> None:
     if outcomes:
         st.html(markup.section("Fixes, tried on your numbers"))
     for outcome in outcomes:
-        mark = "✓ Worked" if outcome.worked else "✗ Did not work"
-        label = f"**{mark}: {safe(outcome.title)}.** {safe(outcome.result)}"
+        label = f"**{outcome.mark}: {safe(outcome.title)}.** {safe(outcome.result)}"
         if code := drawer(label, f"fix {outcome.title}"):
             code.code(f"# numpy\n{outcome.numpy}", wrap_lines=True)
             code.code(f"# PyTorch\n{outcome.torch}", wrap_lines=True)
 
 
-def loss(row: Row, true_class: int | None) -> None:
-    if not (box := drawer("Cross-entropy and its gradient", "loss", true_class is not None)):
+def loss(report: Report, row: Row) -> None:
+    chosen = report.true_class
+    if not (box := drawer("Cross-entropy and its gradient", "loss", chosen is not None)):
         return
     with box:
-        chosen = session.showing("true_class", true_class, lambda i: session.update(true_class=i))
+        rule = link.index_below(len(row.scores))
         label = "True class, counted from 0"
-        st.number_input(label, 0, len(row.scores) - 1, None, width=240, **chosen)
-        if true_class is None:
+        number_box(label, "true_class", chosen, rule, optional=True, width=240)
+        if refusals("true_class") or not report.loss:
             return
-        found = loss_of(row, true_class)
-        ways = [
-            [way, f"{'✓' if right else '✗'} {number(value)}"] for way, value, right in found.ways
-        ]
-        gradient = [
-            [row.name(i), number(found.gradient[i])] for i in sorted({*row.shown, true_class})
-        ]
-        tables = (
-            markup.table(["Loss", "Value"], ways),
-            markup.table(["Class", "Gradient p − y"], gradient),
-        )
-        st.html(markup.prose(found.sentence) + markup.pair(*tables))
-        fixes([found.fix] if found.fix else [])
+        ways, sentence, gradient = outline.loss_parts(report.loss, row)
+        st.html(markup.prose(sentence) + markup.pair(*map(markup.listing, (ways, gradient))))
+        fixes([report.loss.fix] if report.loss.fix else [])

@@ -4,19 +4,24 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from movieclf.core.formats import FORMATS
 from movieclf.scores.pasted import parse_scores, scores_as_text
 from movieclf.tables.samples import SAMPLES
+from movieclf.tables.study import Study
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.text.errors import InputError, quoted
 from movieclf.text.notation import exact, listed
-from movieclf.ui.state import MAX_NAMES, MAX_SCENES, TABS, UPLOAD, ScoreFile, State
-from movieclf.ui.train.desk import Desk
+from movieclf.ui import packing
+from movieclf.ui.packing import PACKED, ScoreFile, TooLarge
+from movieclf.ui.state import MAX_NAMES, MAX_SCENES, TABS, UPLOAD, State
 
-MAX_QUERY = 1900  # characters, which leaves a hundred for the address
+# In characters. Each leaves a hundred for the address itself.
+MAX_ADDRESS = 1900
+MAX_SHARED = 5900
 LONGEST_TRIED = 20_000  # a longer paste is not even shortened to see if it fits
 # What a link gives up when it is too long.
 BULKY = {
@@ -26,20 +31,21 @@ BULKY = {
     "names": "the class names",
     "at": "the spot",
 }
-_NOT_OURS = ("embed", "embed_options", "fbclid", "gclid")
 
 
 @dataclass(frozen=True)
 class Parameter:
     read: Callable[[str], Any]  # raises InputError, whose message follows the value
-    write: Callable[[Any], str] = str
+    write: Callable[[Any], str] = str  # may raise TooLarge
 
 
 @dataclass(frozen=True)
 class Opened:
     state: State
     problems: list[str]
-    omitted: list[str]  # parameters that the link says it left out
+
+
+Texts = dict[str, str | None]  # None for what is too large to write
 
 
 def decode(query: Mapping[str, str]) -> Opened:
@@ -49,34 +55,46 @@ def decode(query: Mapping[str, str]) -> Opened:
         try:
             if name in PARAMETERS:
                 values[name] = PARAMETERS[name].read(text)
-            elif name not in ("omitted", *_NOT_OURS) and not name.startswith("utm_"):
-                raise InputError("is not a parameter of this app")
+            elif meant := get_close_matches(name.lower()[:20], PARAMETERS, 1, 0.75):
+                raise InputError(f"is not a parameter of this app, though {meant[0]} is")
         except InputError as error:
             problems.append(f"In the link, {quoted(f'{name}={text}')} {error}, so it was ignored.")
-    start = example_state(State(), values["example"]) if "example" in values else State()
-    if "x" in values:
-        start = replace(start, tab="vector")
-    omitted = [name for name in query.get("omitted", "").split(",") if name in BULKY]
-    return Opened(without_stale_example(replace(start, **values)), problems, omitted)
+    start = _start(values.get("example"), "x" in values or "x" in omitted(query))
+    return Opened(replace(start, **values).settled(), problems)
 
 
-def encode(state: State) -> dict[str, str]:
-    """The parameters that differ from the defaults, less any that would make the link too long."""
-    default, query, omitted = State(), {}, []
-    for name, parameter in PARAMETERS.items():
-        if (value := getattr(state, name)) != getattr(default, name):
-            try:
-                query[name] = parameter.write(value)
-            except _TooLong:
-                omitted.append(name)
-    if "x" in query:
-        query = {"tab": state.tab, **query}
-        if state.dtype is None and (named := _named_format(state.x)):
-            query["dtype"] = named
-    while len(urlencode(query)) > MAX_QUERY:
-        omitted.append(max(BULKY, key=lambda name: len(urlencode({"": query.get(name, "")}))))
-        del query[omitted[-1]]
-    return query | ({"omitted": ",".join(omitted)} if omitted else {})
+def omitted(query: Mapping[str, str]) -> list[str]:
+    """The parameters that a link says it left out."""
+    return [name for name in query.get("omitted", "").split(",") if name in BULKY]
+
+
+def written(state: State, write: Callable[[str, Any], str | None] | None = None) -> Texts:
+    """The text of each parameter that the link needs. `write` may remember long ones."""
+    start = replace(_start(state.example, False), example=None)
+    changed = {name for name in PARAMETERS if getattr(state, name) != getattr(start, name)}
+    if "x" in changed:  # which by itself would open the Vector tab
+        changed.add("tab")
+    return {n: (write or text_of)(n, getattr(state, n)) for n in PARAMETERS if n in changed}
+
+
+def text_of(name: str, value: Any) -> str | None:
+    try:
+        return PARAMETERS[name].write(value)
+    except TooLarge:
+        return None
+
+
+def fitted(texts: Texts, limit: int, private: Collection[str] = ()) -> dict[str, str]:
+    """The parameters, less the private ones and then the longest until the rest fits."""
+    query = {
+        name: text
+        for name, text in texts.items()
+        if text is not None and len(text) <= limit and name not in private
+    }
+    while len(urlencode(query, safe=",")) > limit:
+        del query[max(BULKY, key=lambda name: len(urlencode({"": query.get(name, "")})))]
+    left_out = [name for name in texts if name not in query]
+    return query | {"omitted": ",".join(left_out)} if left_out else query
 
 
 def address(base: str, query: Mapping[str, str]) -> str:
@@ -86,26 +104,10 @@ def address(base: str, query: Mapping[str, str]) -> str:
     return parts._replace(path=parts.path or "/", query=text).geturl()
 
 
-def example_state(state: State, name: str) -> State:
-    example = EXAMPLES[name]
-    blank = replace(state, names="", sum="once", row=None, true_class=None, b=None, reveal=False)
-    return replace(
-        blank, tab="vector", example=name, x=example.x, dtype=example.dtype, t=example.temperature
-    )
-
-
-def without_stale_example(state: State) -> State:
-    """An example's question and answer hold only for its own numbers."""
-    if state.example is None:
-        return state
-    example = EXAMPLES[state.example]
-    if (state.x, state.dtype, state.t) == (example.x, example.dtype, example.temperature):
-        return state
-    return replace(state, example=None, reveal=False)
-
-
-class _TooLong(Exception):
-    pass
+def _start(example: str | None, has_numbers: bool) -> State:
+    if example:
+        return State().with_example(example)
+    return State(tab="vector") if has_numbers else State()
 
 
 def _one_of(options: Collection[str]) -> Parameter:
@@ -127,7 +129,11 @@ def _number(what: str, low: float, high: float, whole: bool = False) -> Paramete
             raise InputError(f"is not {what}")
         return int(value) if whole else value + 0.0
 
-    return Parameter(read, exact)
+    return Parameter(read, str if whole else exact)
+
+
+def index_below(size: int) -> Parameter:
+    return _number(f"a whole number from 0 to {size - 1:,}", 0, size - 1, whole=True)
 
 
 def _several(one: Parameter) -> Parameter:
@@ -137,36 +143,34 @@ def _several(one: Parameter) -> Parameter:
     )
 
 
-def _read_x(text: str) -> str:
+def _read_x(text: str) -> str | ScoreFile:
     """Bad numbers stay as they are: the Vector tab names the fault, and they can be corrected."""
-    try:
-        values = parse_scores(text).values
-    except InputError:
-        return text
-    return scores_as_text(values) if text == scores_as_text(values, ",") else text
+    if PACKED.fullmatch(text):
+        return packing.unpack_scores(text)
+    if len(text) <= LONGEST_TRIED and text == _respaced(text, ","):
+        return _respaced(text, ", ")
+    return text
 
 
 def _write_x(x: str | ScoreFile) -> str:
-    if isinstance(x, ScoreFile) or len(x) > LONGEST_TRIED:
-        raise _TooLong
+    if isinstance(x, ScoreFile):
+        return packing.pack_scores(x)
+    if len(x) > packing.MAX_UNPACKED:
+        raise TooLarge
+    return _respaced(x, ",") if len(x) <= LONGEST_TRIED else x
+
+
+def _respaced(text: str, separator: str) -> str:
+    """The numbers and their format, without what was around them."""
     try:
-        return scores_as_text(parse_scores(x).values, ",")
+        scores = parse_scores(text)
     except InputError:
-        return x
+        return text
+    return scores_as_text(scores.values, separator, scores.format)
 
 
-def _named_format(x: str | ScoreFile) -> str | None:
-    try:
-        named = (x.scores if isinstance(x, ScoreFile) else parse_scores(x)).format
-    except InputError:
-        return None
-    return named.name if named else None
-
-
-def _write_films(desk: Desk) -> str:
-    if desk.as_text is None:
-        raise _TooLong
-    return desk.as_text
+def _read_films(text: str) -> Study:
+    return packing.unpack_study(text) if PACKED.fullmatch(text) else packing.study_from_csv(text)
 
 
 def _read_names(text: str) -> str:
@@ -176,8 +180,9 @@ def _read_names(text: str) -> str:
 
 
 _SWITCH = Parameter(lambda text: _one_of(("0", "1")).read(text) == "1", lambda _: "1")
-_SCENES = Parameter(_number(f"a whole number from 0 to {MAX_SCENES:,}", 0, MAX_SCENES, True).read)
-_INDEX = Parameter(_number("a whole number, 0 or more", 0, 10**9, True).read)
+_SCENES = index_below(MAX_SCENES + 1)
+_INDEX = _number("a whole number, 0 or more", 0, 10**9, whole=True)
+COUNT = _number("a number from -1e100 to 1e100", -1e100, 1e100)
 
 PARAMETERS = {
     "tab": _one_of(TABS),
@@ -195,9 +200,9 @@ PARAMETERS = {
     "example": _one_of(EXAMPLES),
     "reveal": _SWITCH,
     "table": _one_of([*SAMPLES, UPLOAD]),
-    "films": Parameter(Desk.from_text, _write_films),
+    "films": Parameter(_read_films, packing.pack_study),
     "film": _INDEX,
-    "at": _several(_number("a list of counts", -1e100, 1e100)),
+    "at": _several(COUNT),
     "axes": _several(_INDEX),
     "step": _INDEX,
     "present": _SWITCH,

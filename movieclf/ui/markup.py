@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
+from movieclf.diagnosis.outline import Listing
 
-def verdict(text: str) -> str:
+
+def headline(text: str) -> str:
     return f'<h2 class="verdict">{escape(text)}</h2>'
 
 
@@ -24,13 +26,6 @@ def question(label: str, text: str) -> str:
     return f'<p class="prose question"><b>{escape(label)}</b> {escape(text)}</p>'
 
 
-def card_head(title: str, mark: str, aside: str) -> str:
-    return (
-        f'<div class="card-head"><h3>{escape(title)}</h3>'
-        f'<b class="{_tone(mark)}">{escape(mark)}</b>{note(aside)}</div>'
-    )
-
-
 def pair(*parts: str) -> str:
     """Side by side, where there is room."""
     return f'<div class="pair">{"".join(f"<div>{part}</div>" for part in parts)}</div>'
@@ -43,18 +38,18 @@ def table(
     head = "".join(f'<th scope="col">{escape(title)}</th>' for title in header)
     body = "".join(
         f'<tr><th scope="row">{escape(name)}</th>'
-        + "".join(
-            f'<td class="{_tone(cell)}" data-heading="{escape(title)}">{escape(cell)}</td>'
-            for title, cell in zip(header[1:], cells, strict=True)
-        )
+        + "".join(f'<td class="{_tone(cell)}">{escape(cell)}</td>' for cell in cells)
         + "</tr>"
         for name, *cells in lines
     )
-    kind = "cells" + " words" * words + " wide" * (len(header) > 4)
+    kind = "cells words" if words else "cells"
     title = caption and f"<caption>{escape(caption)}</caption>"
-    return (
-        f'<table class="{kind}">{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-    )
+    rows = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    return f'<div class="scrolls"><table class="{kind}">{title}{rows}</table></div>'
+
+
+def listing(part: Listing, words: bool = False) -> str:
+    return table(part.header, part.lines, part.title, words)
 
 
 def _tone(text: str) -> str:

@@ -2,70 +2,76 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.text.notation import listed
-from movieclf.ui import film, link, markup, session, vector
+from movieclf.ui import components, film, history, link, markup, session, vector
 from movieclf.ui.state import TABS, State
 from movieclf.ui.train import tab as train
 from movieclf.ui.widgets import safe
 
 VIEWS = {"film": film.show, "vector": vector.show, "train": train.show}
-BRAND = '<div class="brand"><h1>movieclf</h1><span>softmax, and why it needs the shift</span></div>'
 
 
 def main() -> None:
     st.set_page_config("movieclf: see softmax break", _asset("icon.svg"), "wide")
-    state = session.begin()
-    st.html(f"<style>{_asset('style.css')}{_asset('present.css') * state.present}</style>")
+    state, mine = history.begin(), session.current()
+    sheets = ["style.css", "picture.css", *(["present.css"] if state.present else [])]
+    st.html(f"<style>{''.join(map(_asset, sheets))}</style>")
     _top_row(state)
     with st.container():  # always there, so that a message does not move the tabs to a new place
-        for problem in session.current().problems[:8]:
+        for problem in mine.problems[:8]:
             st.warning(safe(problem))
-    chosen = session.showing(
-        "tab", TABS[state.tab], lambda label: session.update(tab=label.lower())
-    )
+    chosen = session.showing("tab", TABS[state.tab], lambda label: session.open_tab(label.lower()))
     tabs = dict(zip(TABS, st.tabs(list(TABS.values()), **chosen), strict=True))
     with tabs[state.tab]:
-        VIEWS[state.tab](state)
-    session.finish()
+        if mine.awaited:
+            st.html(markup.note("Restoring your work…"))
+        else:
+            VIEWS[state.tab](state)
+    history.finish()
 
 
 def _top_row(state: State) -> None:
-    with st.container(key="top", horizontal=True, vertical_alignment="center"):
-        st.html(BRAND)
-        examples = st.popover("Examples", key="examples", on_change=session.update)
-        if examples.open:
-            with examples:
-                _examples()
-        label = "Stop presenting" if state.present else "Present"
-        st.button(
-            label, key="present", on_click=session.update, kwargs={"present": not state.present}
-        )
-        if not state.present:
-            with st.popover("Share link", type="primary"):
-                _share(state)
+    mine, query = session.current(), history.shared(state)
+    if state.slide is not None:
+        mine.slide = state.slide
+    # After other numbers were tried, Previous returns to the last slide and Next goes on from it.
+    resume = [-1, 0] if mine.slide is None else [mine.slide, mine.slide + 1]
+    data = {
+        "titles": [example.title for example in EXAMPLES.values()],
+        "slide": state.slide,
+        "resume": resume,
+        "present": state.present,
+        "link": link.address(st.context.url or "", query),
+        "note": _share_note(state, link.omitted(query)),
+    }
+    components.mount("header", data, _pressed)
 
 
-def _examples() -> None:
-    def load(name: str) -> None:
-        st.session_state["examples"] = False
-        session.become(link.example_state(session.current().state, name))
+def _pressed(message: dict[str, Any]) -> None:
+    if message.get("slide") in range(2 * len(EXAMPLES)):
+        session.open_tab("vector")
+        session.current().refused.clear()
+        session.become(session.current().state.at_slide(message["slide"]))
+    else:
+        session.update(present=bool(message.get("present")))
 
-    st.html(markup.note("Each asks a question first, and has its own link."))
-    for name, example in EXAMPLES.items():
-        st.button(example.title, on_click=load, args=(name,), width="stretch")
 
-
-def _share(state: State) -> None:
-    query = session.memo("link", state, lambda: link.encode(state))
-    st.code(link.address(st.context.url or "", query), language=None, wrap_lines=True)
-    note = "Anyone who opens this link sees what you see."
-    if omitted := [link.BULKY[name] for name in session.omitted()]:
-        note = f"The link leaves out {listed(omitted)}, for length. Send that as a file."
-    st.html(markup.note(note))
+def _share_note(state: State, omitted: list[str]) -> str:
+    mine, left_out = session.current(), [link.BULKY[name] for name in omitted]
+    if state.tab == "train" and mine.batch:
+        left_out.append("the second file")
+    if mine.refused:
+        left_out.append("the value that was refused")
+    if left_out:
+        return f"The link leaves out {listed(left_out)}. Send that separately."
+    if state.private:
+        return "The link carries your file: anyone who opens it sees what you see."
+    return "Anyone who opens this link sees what you see."
 
 
 @cache

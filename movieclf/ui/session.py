@@ -1,4 +1,4 @@
-"""One viewer's state: read from the address, changed by widgets, and written back."""
+"""One viewer's session: the state, and all that the page remembers beside it."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -6,66 +6,69 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from movieclf.text.notation import listed
-from movieclf.ui import link
+from movieclf.tables.study import Study
 from movieclf.ui.state import State
 
 T = TypeVar("T")
 
 
-@dataclass
+@dataclass(frozen=True)
+class Refusal:
+    """A value that stays in its box, with the reason, while the state stays as it was."""
+
+    value: Any
+    reason: str
+
+
+@dataclass(frozen=True)
+class Held:
+    """A field that the address leaves out. The address has only the token."""
+
+    token: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Pending:
+    """An upload that cannot be used until a question is answered, or it is mended."""
+
+    study: Study
+    reason: str
+    candidates: list[str]  # for the genre column
+
+
+@dataclass(eq=False)
 class Session:
     state: State = field(default_factory=State)
-    query: dict[str, str] | None = None  # the address as last read or written
+    # The address
+    query: dict[str, str] | None = None  # as last read or written
     wrote: bool = False  # which of the two
-    problems: list[str] = field(default_factory=list)  # in that address
+    problems: list[str] = field(default_factory=list)  # in it
     touched: bool = False  # a widget was used since then
     changed: bool = False  # and it changed the state
-    too_long: dict[str, Any] = field(default_factory=dict)  # what the address left out
+    held: dict[str, Held] = field(default_factory=dict)  # by field
+    awaited: dict[str, str] = field(default_factory=dict)  # fields asked of the browser: tokens
+    # Beside the state
+    refused: dict[str, Refusal] = field(default_factory=dict)  # by widget
+    parked: dict[str, dict[str, Any]] = field(default_factory=dict)  # a closed tab's own fields
+    shelf: dict[str, Study] = field(default_factory=dict)  # tables kept while another is in use
+    pending: Pending | None = None
+    batch: Study | None = None  # a second file to classify
+    slide: int | None = None  # the last one shown
+    uploads: int = 0  # an uploader is emptied by giving it a new key
+    turns: dict[str, int] = field(default_factory=dict)  # each component's last message
     memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def forget(self) -> None:
+        """Let go of everything. A viewer who comes back is restored from the address."""
+        vars(self).update(vars(Session(uploads=self.uploads, turns=self.turns)))
 
 
 def current() -> Session:
-    session: Session = st.session_state.setdefault("session", Session())
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    session: Session = st.session_state["session"]
     return session
-
-
-def begin() -> State:
-    """The state for this run: from the address, unless the viewer has used a widget since."""
-    session, query = current(), st.query_params.to_dict()
-    # The address differs for a new viewer and after Back, but also when an edit overtakes our
-    # last write. Only the last comes with a widget's use after a write: after a Back, a widget
-    # that the browser has yet to reset looks used too.
-    if query != session.query and not (session.touched and session.wrote):
-        session.changed = session.wrote = False
-        opened = link.decode(query)
-        kept = {name: session.too_long[name] for name in opened.omitted if name in session.too_long}
-        session.state, session.query = replace(opened.state, **kept), query
-        session.problems = opened.problems
-        if lost := [link.BULKY[name] for name in opened.omitted if name not in kept]:
-            session.problems += [
-                f"This link was too long to carry {listed(lost)}, so you see the default instead. "
-                "Paste or upload the original."
-            ]
-    elif session.changed:
-        session.query, session.problems, session.wrote = link.encode(session.state), [], True
-        session.too_long |= {name: getattr(session.state, name) for name in omitted()}
-    return session.state
-
-
-def finish() -> None:
-    """Write the address. It comes last, as the browser would hold up the result for it."""
-    session = current()
-    if session.changed and session.query != st.query_params.to_dict():
-        st.query_params.from_dict(session.query or {})  # one entry in the browser's history
-    session.touched = session.changed = False
-
-
-def omitted() -> list[str]:
-    """The parts of the state that are too long for the address."""
-    session = current()
-    names = (session.query or {}).get("omitted", "").split(",")
-    return [n for n in names if n in link.BULKY and getattr(session.state, n) != getattr(State, n)]
 
 
 def update(**changes: Any) -> None:
@@ -74,13 +77,32 @@ def update(**changes: Any) -> None:
 
 
 def become(state: State) -> None:
-    session, state = current(), link.without_stale_example(state)
-    session.changed |= state != session.state
+    """A field that changes, by whatever means, loses the value that its box was refused."""
+    session = current()
+    before, state = session.state, state.settled()
+    for name in vars(state):
+        if getattr(state, name) != getattr(before, name):
+            session.changed = True
+            session.refused.pop(name, None)
     session.state, session.touched = state, True
 
 
+def open_tab(tab: str) -> None:
+    """The shift and the answer belong to the numbers of one tab, and wait there."""
+    session = current()
+    own = {"b": session.state.b, "answer": session.state.answer}
+    blank = own if session.state.tab == "train" else {"b": State.b, "answer": State.answer}
+    session.parked[session.state.tab] = own
+    update(tab=tab, **session.parked.get(tab, blank))
+
+
 def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and report what the viewer changes it to."""
+    """Arguments that make a widget show `value`, and report what the viewer changes it to.
+
+    Streamlit keeps a callback after its widget has gone, so none may hold a viewer's table.
+    """
+    if refusal := current().refused.get(key):
+        value = refusal.value
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
@@ -89,6 +111,11 @@ def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str,
 def bound(name: str) -> dict[str, Any]:
     """Arguments that tie a widget to one field of the state."""
     return showing(name, getattr(current().state, name), lambda value: update(**{name: value}))
+
+
+def refuse(key: str, value: Any, reason: str) -> None:
+    current().refused[key] = Refusal(value, reason)
+    update()
 
 
 def memo(name: str, key: Hashable, compute: Callable[[], T]) -> T:

@@ -5,16 +5,22 @@ over named datasets, and only the data changes. Field names are fixed: Vega-Lite
 user's "a.b" as a path.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import altair as alt
 import pyarrow as pa
 
+from movieclf.exercise import GENRES
+from movieclf.text.names import genre_key
+
 # Each is legible on both backgrounds.
 PALETTE = (
     *("#3b7dd8", "#dd5f97", "#22a07a", "#d28f12", "#8f6fe0"),
-    *("#1fa3b8", "#d9693a", "#7f9c2b", "#a8785f", "#7d8799"),
+    *("#1fa3b8", "#d9693a", "#7f9c2b", "#a8785f", "#c257cf"),
+    *("#d14545", "#5561d6", "#7d8799"),
 )
 
 
@@ -24,6 +30,9 @@ def _themed(light: str, dark: str) -> alt.ExprRef:
 
 INK, MUTED = _themed("#1d2230", "#e9ebf0"), _themed("#565c6b", "#a9b0c0")
 WRONG, PAPER = _themed("#b01f24", "#ff9d97"), alt.ExprRef("background")
+
+
+new_epoch = count().__next__  # a frame from an earlier picture must not move this one
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,14 @@ class Chart:
 
 def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
+
+
+def genre_colours(genres: Sequence[str]) -> tuple[str, ...]:
+    """The exercise's two genres have the colours that they have on the Film tab."""
+    keys = [genre_key(genre) for genre in genres]
+    own = {key: i for i, key in enumerate(map(genre_key, GENRES)) if key in keys}
+    others = (i for i in count() if i not in own.values())
+    return tuple(colour(own[key] if key in own else next(others)) for key in keys)
 
 
 def plain_title(text: str) -> str:
@@ -55,9 +72,20 @@ def dataset(**columns: Any) -> bytes:
     return bytes(sink.getvalue())
 
 
-def finished(chart: Any, font: int = 13) -> dict[str, Any]:
+def following(name: str) -> dict[str, Any]:
+    """A parameter that holds the frame which a script last picked. See components/common.js."""
+    events = {"source": "window", "type": f"movieclf-{name}"}
+    return {"name": name, "value": None, "on": [{"events": events, "update": "event.detail"}]}
+
+
+def finished(chart: Any, *parameters: dict[str, Any], font: int = 13) -> dict[str, Any]:
     text = {"labelFontSize": font, "titleFontSize": font, "labelColor": INK, "titleColor": MUTED}
     silent = {"aria": False}  # a screen reader gets only the marks that ask to be read
     spec: dict[str, Any] = chart.to_dict(validate=False)
-    config = alt.Config(axis=text | silent, legend=text | silent, mark=silent)
-    return spec | {"config": config.to_dict(validate=False)}
+    config = alt.Config(
+        axis=text | silent, legend=text | silent, mark=silent, view={"stroke": None}
+    )
+    return spec | {
+        "config": config.to_dict(validate=False),
+        "params": [*spec.get("params", ()), *parameters],
+    }

@@ -1,6 +1,5 @@
-"""One bar for each class's probability."""
+"""Panels side by side, each with a bar for every class's probability."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,78 +7,102 @@ from typing import Any
 
 import altair as alt
 
-from movieclf.text.notation import percent
-from movieclf.ui.charts import INK, MUTED, WRONG, Chart, dataset, finished, source
+from movieclf.ui.charts import INK, MUTED, WRONG, Chart, dataset, finished, following, source
+
+GAP = 0.05  # between two panels, as a share of the chart's width
+ROW = 44  # pixels for a class, where the page does not set the height
 
 
 @dataclass(frozen=True)
-class Bar:
-    name: str
-    probability: float
-    colour: str
-    certain: bool = False
-    truth: float = math.nan  # drawn as an outline, where the bar is wrong
+class Bars:
+    """Names and colours for each class. The rest has the first panel's classes, then the next's."""
 
-    @property
-    def length(self) -> float:
-        return min(self.probability, 1.0) if self.probability > 0 else 0.0
-
-    @property
-    def label_at(self) -> float:
-        """The bar's end, or the outline's where that would strike through the label."""
-        return (
-            self.truth
-            if 0.005 < self.truth - self.length < 0.25 and self.label != "0"
-            else self.length
-        )
-
-    @property
-    def label(self) -> str:
-        mark = "" if math.isfinite(self.probability) else "✗ "
-        return mark + percent(self.probability, self.certain)
+    names: Sequence[str]
+    colours: Sequence[str]
+    lengths: Sequence[float]  # as shares of a panel's width
+    labels: Sequence[str]
+    truths: Sequence[float]  # drawn as an outline, where the bar is wrong
+    zero: float = 0  # where the bars start
 
 
-def bar_chart(title: str, bars: Sequence[Bar], large: bool = False) -> Chart:
+def bar_chart(
+    titles: Sequence[str],
+    bars: Bars,
+    epoch: int = -1,
+    alt_text: str = "A bar for each class's probability",
+) -> Chart:
+    rows, width = len(bars.names), (1 - GAP * (len(titles) - 1)) / len(titles)
+    cells = [(panel, row) for panel in range(len(titles)) for row in range(rows)]
     data = dataset(
-        name=[bar.name for bar in bars],
-        order=[float(i) for i in range(len(bars))],
-        reading=[f"{bar.name} {bar.label}" for bar in bars],
-        colour=[bar.colour for bar in bars],
-        label=[bar.label for bar in bars],
-        length=[bar.length for bar in bars],
-        label_at=[bar.label_at for bar in bars],
-        finite=[math.isfinite(bar.probability) for bar in bars],
-        truth=[bar.truth if bar.truth > 0.005 else math.nan for bar in bars],
+        index=[float(i) for i in range(len(cells))],
+        epoch=[float(epoch)] * len(cells),
+        panel=[titles[panel] for panel, _ in cells],
+        name=[bars.names[row] for _, row in cells],
+        colour=[bars.colours[row] for _, row in cells],
+        left=[panel * (width + GAP) for panel, _ in cells],
+        room=[width] * len(cells),
+        zero=[float(bars.zero)] * len(cells),
+        row=[float(row) for _, row in cells],
+        rows=[float(rows)] * len(cells),
+        share=list(map(float, bars.lengths)),
+        label=list(bars.labels),
+        truth=list(map(float, bars.truths)),
     )
-    alt_text = f"{title}: a bar for each probability"
-    height = max(150, 34 + 28 * len(bars))
-    return Chart(_design(large), {"bars": data}, alt_text, height * 3 // 2 if large else height)
+    return Chart(_design(), {"bars": data}, alt_text, ROW * rows)
 
 
 @cache
-def _design(large: bool) -> dict[str, Any]:
-    font = 22 if large else 15
-    names = alt.Axis(labelLimit=7 * font, labelPadding=8, ticks=False, domain=False)
-    scale = alt.Scale(domain=[0, 1.34], nice=False)  # pinned, with room for a label after 1
-    axis = alt.Axis(values=[0, 0.5, 1], format="~g", grid=True, labelFontSize=font - 3)
-    base = source("bars").encode(
-        y=alt.Y("name:N", sort=alt.EncodingSortField("order", "min"), title=None, axis=names),
-        x=alt.X("length:Q", scale=scale, axis=axis, title=None),
+def _design() -> dict[str, Any]:
+    """Everything is placed by shares of the chart's size, so that it scales with the screen."""
+
+    def live(key: str, field: str) -> str:
+        return f"bars && bars.epoch == datum.epoch ? bars.{key}[datum.index] : datum.{field}"
+
+    def down(share: float) -> alt.ExprRef:
+        return alt.ExprRef(f"(datum.row + {share}) * height / datum.rows")
+
+    def across(share: str) -> alt.ExprRef:
+        return alt.ExprRef(f"(datum.left + datum.room * ({share})) * width")
+
+    base = source("bars").transform_calculate(
+        shown=live("lengths", "share"),
+        says=live("labels", "label"),
+        outline=live("truths", "truth"),
+        reading="datum.panel + ': ' + datum.name + ' ' + datum.says",
     )
-    bars = base.mark_bar(cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
-        color=alt.Color("colour:N", scale=None)
+    strip: dict[str, Any] = {"y": down(0.5), "y2": down(0.88), "cornerRadius": 3}
+    start = across("datum.zero")
+    font = alt.ExprRef("min(0.36 * height / datum.rows, datum.room * width / 12.5)")
+    line: dict[str, Any] = {"y": down(0.4), "baseline": "alphabetic", "fontSize": font}
+    layers = (
+        base.mark_rect(x=across("0"), x2=across("1"), color=MUTED, opacity=0.12, **strip),
+        base.mark_rect(x=start, x2=across("datum.zero + datum.shown"), **strip).encode(
+            color=alt.Color("colour:N", scale=None)
+        ),
+        base.mark_rect(
+            x=start,
+            x2=across("datum.zero + datum.outline"),
+            opacity=alt.ExprRef("datum.outline > 0.005 ? 1 : 0"),
+            filled=False,
+            stroke=MUTED,
+            strokeDash=[4, 3],
+            strokeWidth=1.5,
+            **strip,
+        ),
+        base.mark_text(
+            x=across("0"),
+            align="left",
+            color=INK,
+            limit=alt.ExprRef("0.72 * datum.room * width"),
+            **line,
+        ).encode(text="name:N"),
+        base.mark_text(
+            x=across("1"),
+            align="right",
+            fontWeight=700,
+            color=alt.ExprRef(f"test(/✗/, datum.says) ? ({WRONG.expr}) : ({INK.expr})"),
+            aria=True,
+            **line,
+        ).encode(text="says:N", description="reading:N"),
     )
-    truth = base.mark_bar(
-        filled=False,
-        stroke=MUTED,
-        strokeDash=[4, 3],
-        strokeWidth=1.5,
-        height=alt.RelativeBandSize(0.7),
-    ).encode(x="truth:Q")
-    labels = base.mark_text(align="left", dx=7, fontSize=font, fontWeight=600, aria=True).encode(
-        x="label_at:Q",
-        text="label:N",
-        description="reading:N",
-        color=alt.condition("datum.finite", alt.value(INK), alt.value(WRONG)),
-    )
-    return finished(alt.layer(bars, truth, labels), font)
+    return finished(alt.layer(*layers), following("bars"))

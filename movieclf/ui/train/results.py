@@ -1,60 +1,57 @@
 """Below the map: how good the model is, every film's result, and a second file to classify."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
+from movieclf.learning.model import Model
 from movieclf.learning.validation import FOLDS, Validation
-from movieclf.tables.cells import PAGE_LIMITS
-from movieclf.tables.layout import Sheet
 from movieclf.tables.results import Results, sheet_as_csv
 from movieclf.tables.roles import Choice
-from movieclf.tables.table import read_sheet
+from movieclf.tables.study import Study
 from movieclf.text.errors import InputError
-from movieclf.text.notation import counted, number, percent
-from movieclf.ui import markup, session
-from movieclf.ui.train.desk import Desk, classify
-from movieclf.ui.train.source import FILE_TYPES, role_pickers
-from movieclf.ui.widgets import download, drawer, explaining_errors, progress, uploader
+from movieclf.text.names import find_column
+from movieclf.text.notation import counted, number
+from movieclf.ui import capacity, markup, session
+from movieclf.ui.train import files
+from movieclf.ui.widgets import download, drawer, explaining_errors, progress, safe, uploader
 
 MOST_ROWS = 500
 MOST_IN_TABLE = 6  # genres; a larger confusion matrix gets a grid that scrolls
 
 
-@dataclass(frozen=True, eq=False)
-class _Second:
-    name: str
-    sheet: Sheet
-    choice: Choice
-
-
-def show(desk: Desk, results: Results) -> None:
-    if box := drawer("How good is it?", "validation"):
+def show(study: Study) -> None:
+    results = study.results()
+    if not study.model and (box := drawer("How good is it?", "validation")):
         with box:
-            _validation(desk, [str(genre) for genre in results.model.genres])
+            _validation(study, [str(genre) for genre in results.model.genres])
     if box := drawer("Every film's result", "results"):
         with box:
-            _predictions(results, "Download these results")
-    if box := drawer("Classify a second file", "second file", "second" in st.session_state):
+            _predictions(study, "Download these results")
+    if box := drawer("Classify a second file", "second file", bool(session.current().batch)):
         with box:
-            _second(results)
+            _batch(results.model)
 
 
-def downloads(desk: Desk, results: Results) -> None:
-    if "films" in session.omitted():
-        st.html(markup.note("This table is too large for a link, so the link leaves it out."))
-    with st.container(horizontal=True):
-        download("Results CSV", "results.csv", results.for_excel)
-        download("Table CSV", "table.csv", lambda: sheet_as_csv(desk.sheet))
-        download("Model JSON", "model.json", results.model.to_json)
+def downloads(study: Study, trained: bool) -> None:
+    with explaining_errors(), st.container(horizontal=True):
+        download("Table CSV", "table.csv", lambda: sheet_as_csv(study.sheet))
+        if trained:
+            download("Results CSV", "results.csv", lambda: _results_file(study))
+            download("Model JSON", "model.json", study.results().model.to_json)
 
 
-def _validation(desk: Desk, genres: list[str]) -> None:
+def _results_file(study: Study) -> bytes:
+    with files.room_for(study):
+        return study.results().for_excel()
+
+
+def _validation(study: Study, genres: list[str]) -> None:
     try:
         with progress() as report:
-            found = desk.validate(lambda done: report(done, "Cross-validating"))
+            found = study.validation(lambda done: report(done, "Cross-validating"))
     except InputError as too_few:
         st.html(markup.prose(str(too_few)))
         return
@@ -82,50 +79,72 @@ def _confusion(found: Validation, genres: list[str]) -> None:
     st.html(markup.table(["True genre", *genres], lines, caption))
 
 
-def _predictions(results: Results, label: str) -> None:
-    """The films without a genre first: they are the ones that were asked about."""
-    table = results.table
-    rows = np.argsort([g is not None for g in table.genres], kind="stable")[:MOST_ROWS].tolist()
-    p = results.probabilities[rows]
-    shown = {
-        "title": [table.title(row) for row in rows],
-        "given": [table.genres[row] or "" for row in rows],
-        "predicted": [str(results.model.genres[i]) for i in p.argmax(1)],
-        "probability": [percent(value) for value in p.max(1)],
-        "note": ["; ".join(d for d, films in results.doubts.items() if films[row]) for row in rows],
-    }
-    st.dataframe(pd.DataFrame(shown), hide_index=True, alt="Each film's predicted genre")
-    cut = f"{MOST_ROWS} films are shown; the download has all." * (len(table.counts) > MOST_ROWS)
+def _predictions(study: Study, label: str) -> None:
+    results: Results = study.results()
+    st.dataframe(
+        pd.DataFrame(results.overview(MOST_ROWS)),
+        hide_index=True,
+        alt="Each film's predicted genre",
+    )
+    cut = (
+        f"{MOST_ROWS} films are shown; the download has all."
+        if len(study.sheet) > MOST_ROWS
+        else ""
+    )
     st.html(markup.note(cut, *results.summary))
-    download(label, "results.csv", results.for_excel)
+    with explaining_errors():
+        download(label, "results.csv", lambda: _results_file(study))
 
 
-def _second(results: Results) -> None:
-    def keep(second: _Second | None) -> None:
-        st.session_state["second"] = second
-        session.current().memos.pop("second", None)
-        session.update()
-
-    def read(name: str, data: bytes) -> None:
-        keep(_Second(name, read_sheet(data, PAGE_LIMITS), Choice()))
-
-    uploader("A table with the same count columns, in any order", "second upload", FILE_TYPES, read)
-    if not (second := st.session_state.get("second")):
+def _batch(model: Model) -> None:
+    uploader("A table with the same count columns, in any order", "second upload", _open_batch)
+    if not (batch := session.current().batch):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(markup.prose(second.name))
-        st.button("Clear", key="clear second", on_click=keep, args=(None,))
-    choice = Choice(
-        second.choice.counts or [], second.choice.genre or "", second.choice.title or ""
+        st.html(markup.prose(batch.name))
+        st.button("Clear", key="clear second", on_click=_keep, args=(None,))
+    labels, names = model.column_labels, batch.sheet.names
+    own = (
+        len(batch.choice.counts or ()) == len(labels)
+        and batch.model
+        and batch.model.column_labels == labels
     )
+    choice = batch.choice if own else Choice()  # columns chosen for another model's do not apply
+    study = session.memo(
+        "batch", (batch, model), lambda: replace(batch, model=model, choice=choice)
+    )
+    found = (find_column(label, names) for label in labels)
+    matched = list(choice.counts or ("" if i is None else names[i] for i in found))
     with explaining_errors():
-        model = results.model
-        found = session.memo(
-            "second", (second, model), lambda: classify(second.sheet, second.choice, model)
-        )
-        choice = found.table.roles.as_choice(second.sheet)
-        st.html(markup.note(*found.table.reading))
-        _predictions(found, "Download the second file's results")
-    role_pickers(
-        "second", second.sheet.names, choice, lambda new: keep(replace(second, choice=new))
-    )
+        if choice.counts and not all(choice.counts):
+            raise InputError("Choose a column of the file for each of the model's.")
+        files.learn(study)
+        matched = study.table.columns
+        st.html(markup.note(*study.table.reading))
+        _predictions(study, "Download the second file's results")
+    with st.container(horizontal=True):
+        for i, label in enumerate(labels):
+            chosen = session.showing(f"match {i}", matched[i], partial(_match, model, matched, i))
+            st.selectbox(safe(f"For {label}"), ["", *names], width=180, **chosen)
+
+
+def _open_batch(name: str, data: bytes) -> None:
+    study = files.opened(name, data)
+    if study.model:
+        raise InputError("It is a saved model. Open it with the uploader beside the table.")
+    _keep(study)
+
+
+def _match(model: Model, matched: list[str], place: int, name: str) -> None:
+    """If the column already stood for another, the two change places."""
+    if batch := session.current().batch:
+        counts = [matched[place] if other == name else other for other in matched]
+        counts[place] = name
+        _keep(replace(batch, choice=Choice(counts), model=model))
+
+
+def _keep(batch: Study | None) -> None:
+    session.current().batch = batch
+    session.current().memos.pop("batch", None)
+    session.update()
+    capacity.release()

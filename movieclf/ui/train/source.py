@@ -1,38 +1,27 @@
 """The Train tab's table: choose it, upload it, edit it, and say what its columns are."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from movieclf.tables.cells import PAGE_LIMITS
-from movieclf.tables.roles import Choice
+from movieclf.tables.roles import Choice, GenreInDoubt
 from movieclf.tables.samples import SAMPLES
-from movieclf.tables.table import read_sheet
-from movieclf.text.errors import InputError
+from movieclf.tables.study import Study, sample_study
+from movieclf.text.errors import InputError, quoted
 from movieclf.text.notation import counted
-from movieclf.ui import markup, session
+from movieclf.ui import capacity, components, history, markup, session
 from movieclf.ui.state import UPLOAD, State
-from movieclf.ui.train.desk import Desk, sample_desk
-from movieclf.ui.widgets import drawer, uploader
+from movieclf.ui.train import files
+from movieclf.ui.widgets import drawer, safe, uploader
 
-FILE_TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "ods"]
-PREVIEW_CELLS = 3000
-
-
-@dataclass
-class _Editing:
-    """st.data_editor reports every edit since it was given its data, so that data must stay put."""
-
-    base: Desk
-    latest: Desk
-    turn: int
+PREVIEW_CELLS = 1000
+MOST_BUTTONS = 24
 
 
-def desk_of(state: State) -> Desk:
-    return state.films or sample_desk(_table_in_use(state))
+def study_of(state: State) -> Study:
+    return state.films or sample_study(_table_in_use(state))
 
 
 def _table_in_use(state: State) -> str:
@@ -40,151 +29,143 @@ def _table_in_use(state: State) -> str:
     return state.table if state.films or state.table in SAMPLES else State.table
 
 
-def show(state: State, desk: Desk) -> None:
-    _chooser(state)
-    (_editor if desk.is_editable else _preview)(desk)
-    if state.films and state.table != UPLOAD:
-        st.button("Undo all edits", on_click=_discard)
+def chooser(state: State) -> None:
+    titles = {name: sample.title for name, sample in SAMPLES.items()}
+    if own := state.films if state.table == UPLOAD else session.current().shelf.get(UPLOAD):
+        titles[UPLOAD] = own.name or "The table from the link"
+    table = _table_in_use(state)
+    chosen = session.showing(f"table {titles.get(UPLOAD)}", table, _take_from_the_shelf)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox("Table", list(titles), format_func=titles.__getitem__, **chosen)
+        if state.films:
+            st.button("Clear" if table == UPLOAD else "Undo all edits", on_click=_discard)
+    uploader("Or open your own table, or a saved model", "table file", _open)
 
 
-def upload() -> None:
-    uploader("Or train on your own table", "table file", FILE_TYPES, _open)
-
-
-def reading(desk: Desk, failed: bool = False) -> None:
-    expanded = failed or bool(desk.name)
+def table(state: State, study: Study, failed: bool) -> None:
+    sheet, name = study.sheet, _table_in_use(state)
+    notes = [
+        SAMPLES[name].source
+        if name in SAMPLES
+        else "Rows with a genre train; the rest are classified."
+    ]
+    if study.model:
+        notes = ["A saved model classifies these rows. Add films, or classify a second file."]
+    rows = len(sheet) if study.is_editable else max(1, PREVIEW_CELLS // len(sheet.names))
+    cells = [column[:rows].to_pylist() for column in sheet.columns]
+    numbers = sheet.row_numbers[:rows].tolist()
+    if study.is_editable:
+        data = {"names": sheet.names, "counts": study.roles.counts, "numbers": numbers}
+        components.mount("sheet", data | {"rows": list(zip(*cells, strict=True))}, _edited)
+    else:
+        lines = list(zip(map(str, numbers), *cells, strict=True))
+        st.html(
+            f'<div class="preview">{markup.table(["row", *sheet.names], lines, words=True)}</div>'
+        )
+        notes.append(f"The first {rows:,} of {counted(len(sheet), 'row')}: edit it in its file.")
+    if state.films and not history.survives_a_reload("films"):
+        notes.append("A table this large has to be uploaded again after a reload.")
+    st.html(markup.note(*notes, *([] if failed else study.table.gaps)))
+    expanded = failed or bool(study.name and not study.model)
     if box := drawer("How the table was read", f"reading {expanded}", expanded):
         with box:
-            _roles(desk)
+            st.html(markup.note(*(sheet.notes if failed else study.table.reading)))
+            _role_pickers(study)
 
 
-def _shelf() -> dict[str, Desk]:
-    """The viewer's upload and edited tables, kept while another is in use."""
-    shelf: dict[str, Desk] = st.session_state.setdefault("shelf", {})
-    return shelf
-
-
-def _use(table: str, desk: Desk | None) -> None:
-    state = session.current().state
-    if state.films and state.table != table:
-        _shelf()[state.table] = state.films
-    _shelf().pop(table, None)
-    session.update(table=table, films=desk, film=None, at=None, axes=None, step=None)
+def question() -> None:
+    """An upload that cannot be trained on as it is waits here, and replaces nothing."""
+    if not (pending := session.current().pending):
+        return
+    study, problem = pending.study, f"{quoted(pending.study.name)} was not opened. {pending.reason}"
+    (st.warning if pending.candidates else st.error)(safe(problem))
+    with st.container(horizontal=True):
+        for name in pending.candidates[:MOST_BUTTONS]:
+            st.button(
+                safe(name), f"genre is {name}", on_click=_answer, args=(name,), type="primary"
+            )
+        fixing = "edit it or choose its columns" if study.is_editable else "choose its columns"
+        st.button(f"Open it anyway, to {fixing}", on_click=_answer, args=(None,))
+        st.button("Dismiss", on_click=_dismiss)
 
 
 def _open(name: str, data: bytes) -> None:
-    _use(UPLOAD, Desk(read_sheet(data, PAGE_LIMITS), name=name))
+    session.current().pending = None
+    _try(files.opened(name, data))
+
+
+def _try(study: Study) -> None:
+    try:
+        files.learn(study)
+    except capacity.Full:
+        raise
+    except InputError as error:
+        candidates = error.candidates if isinstance(error, GenreInDoubt) else []
+        session.current().pending = session.Pending(study, str(error), candidates)
+    else:
+        _use(UPLOAD, study)
+
+
+def _answer(genre: str | None) -> None:
+    mine = session.current()
+    if pending := mine.pending:
+        study = replace(pending.study, choice=Choice(genre=genre))
+        try:
+            _try(study) if genre else _use(UPLOAD, study)
+        except capacity.Full as full:
+            mine.pending = replace(pending, reason=str(full))
+    session.update()
+
+
+def _dismiss() -> None:
+    session.current().pending = None
+    session.update()
+
+
+def _take_from_the_shelf(name: str) -> None:
+    _use(name, session.current().shelf.get(name))
+
+
+def _use(table: str, study: Study | None) -> None:
+    mine = session.current()
+    if mine.state.films and mine.state.table != table:
+        mine.shelf[mine.state.table] = mine.state.films
+    mine.shelf.pop(table, None)
+    mine.pending, mine.refused = None, {}
+    session.update(table=table, films=study, film=None, at=None, axes=None, step=None)
 
 
 def _discard() -> None:
-    table = session.current().state.table
+    mine = session.current()
+    table = State.table if mine.state.table == UPLOAD else mine.state.table
     session.update(films=None)
-    session.current().too_long.pop("films", None)
-    _use(*((State.table, _shelf().get(State.table)) if table == UPLOAD else (table, None)))
+    _use(table, mine.shelf.get(table))
+    mine.held.pop("films", None)
+    mine.memos.clear()
+    capacity.release()
 
 
-def _chooser(state: State) -> None:
-    titles = {name: sample.title for name, sample in SAMPLES.items()}
-    if own := state.films if state.table == UPLOAD else _shelf().get(UPLOAD):
-        titles[UPLOAD] = own.name or "The table from the link"
-    table = _table_in_use(state)
-    chosen = session.showing(
-        f"table {titles.get(UPLOAD)}", table, lambda name: _use(name, _shelf().get(name))
-    )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox("Table", list(titles), format_func=titles.__getitem__, **chosen)
-        if table == UPLOAD:
-            st.button("Clear", on_click=_discard)
-    source = (
-        SAMPLES[table].source
-        if table in SAMPLES
-        else "Rows with a genre train; the rest are classified."
-    )
-    st.html(markup.note(source + " Edit any cell." * desk_of(state).is_editable))
+def _edited(message: dict[str, Any]) -> None:
+    state = session.current().state
+    before = study_of(state)
+    after = before.with_rows(message["rows"], message["numbers"])
+    film = state.film if len(after.sheet) >= len(before.sheet) else None
+    session.update(table=_table_in_use(state), films=after, film=film, step=None)
 
 
-def _frame(desk: Desk, rows: int) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Cells as text under fixed keys, so that the reader alone judges what is typed."""
-    cells = {str(i): column[:rows].to_pylist() for i, column in enumerate(desk.sheet.columns)}
-    frame = pd.DataFrame({"row": desk.sheet.row_numbers[:rows].astype(str), **cells}, dtype=object)
-    config = {"row": st.column_config.TextColumn("row", disabled=True, width=44)}
-    for i, name in enumerate(desk.sheet.names):
-        count = i in desk.roles.counts
-        config[str(i)] = st.column_config.TextColumn(
-            name, default="0" if count else "", alignment="right" if count else "left"
-        )
-    return frame, config
-
-
-def _editor(desk: Desk) -> None:
-    editing = st.session_state.setdefault("editing", _Editing(desk, desk, 0))
-    if editing.latest is not desk or f"editor {editing.turn}" not in st.session_state:
-        editing = st.session_state["editing"] = _Editing(desk, desk, editing.turn + 1)
-    key = f"editor {editing.turn}"
-
-    def edit() -> None:
-        state, new = session.current().state, editing.base.edited(st.session_state[key])
-        film = state.film if len(new.sheet) >= len(editing.latest.sheet) else None
-        editing.latest = new
-        session.update(table=_table_in_use(state), films=new, film=film, step=None)
-
-    frame, config = session.memo(
-        "frame", editing.base, lambda: _frame(editing.base, len(editing.base.sheet))
-    )
-    st.data_editor(
-        frame,
-        column_config=config,
-        num_rows="dynamic",
-        hide_index=True,
-        height=352,
-        placeholder="",
-        key=key,
-        on_change=edit,
-        alt="The films: counts and genres, editable",
-    )
-
-
-def _preview(desk: Desk) -> None:
-    rows = PREVIEW_CELLS // len(desk.sheet.names)
-    frame, config = session.memo("frame", desk, lambda: _frame(desk, rows))
-    st.dataframe(frame, column_config=config, hide_index=True, height=352, alt="The first films")
-    size = counted(len(desk.sheet), "row")
-    st.html(markup.note(f"The first {rows:,} of {size}. A table this large is edited in its file."))
-
-
-def _roles(desk: Desk) -> None:
-    def choose(choice: Choice) -> None:
-        _use(session.current().state.table, Desk(desk.sheet, choice, desk.name))
-
-    try:
-        st.html(markup.note(*desk.table.reading))
-    except InputError:  # the message is shown in place of the result
-        st.html(markup.note(*desk.sheet.notes))
-    role_pickers("table", desk.sheet.names, desk.firm_choice, choose)
-
-
-def role_pickers(
-    key: str, names: list[str], choice: Choice, choose: Callable[[Choice], None]
-) -> None:
-    """A column that is given one role loses any other."""
-
-    def pick(role: str) -> Callable[[Any], None]:
-        def picked(value: Any) -> None:
-            taken = value if role == "counts" else [value]
-            counts = [name for name in choice.counts or () if name not in taken]
-            genre, title = ("" if name in taken else name for name in (choice.genre, choice.title))
-            choose(replace(Choice(counts, genre, title), **{role: value}))
-
-        return picked
-
-    key = f"{key} {hash(tuple(names))}"
-    counts = session.showing(f"{key} counts", list(choice.counts or ()), pick("counts"))
+def _role_pickers(study: Study) -> None:
+    if study.model:
+        return
+    names, choice = study.sheet.names, study.firm_choice
+    key = hash(tuple(names))
+    counts = session.showing(f"counts {key}", list(choice.counts or ()), partial(_pick, "counts"))
     st.multiselect("Count columns", names, **counts)
     for role in "genre", "title":
-        chosen = session.showing(f"{key} {role}", getattr(choice, role), pick(role))
-        st.selectbox(
-            f"{role.capitalize()} column",
-            ["", *names],
-            format_func=lambda n: n or "(none)",
-            **chosen,
-        )
+        chosen = session.showing(f"{role} {key}", getattr(choice, role), partial(_pick, role))
+        label = f"{role.capitalize()} column"
+        st.selectbox(label, ["", *names], format_func=lambda name: name or "(none)", **chosen)
+
+
+def _pick(role: str, value: Any) -> None:
+    state = session.current().state
+    _use(_table_in_use(state), study_of(state).with_role(role, value))

@@ -1,191 +1,173 @@
-"""The Train tab: a table of films in; a model, its map and its verdicts out."""
+"""The Train tab: a table of films in; a model, its map and its reasons out."""
 
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from movieclf.core.arrays import Array
-from movieclf.learning import reasons as verdict
-from movieclf.learning.maps import probability_map
-from movieclf.learning.model import MAX_MAGNITUDE, Model
-from movieclf.tables.results import Results
-from movieclf.tables.table import Table
-from movieclf.text.notation import number
-from movieclf.ui import markup, session
-from movieclf.ui.charts import colour
-from movieclf.ui.charts.bars import Bar, bar_chart
-from movieclf.ui.charts.training import MOST_FILMS, loss_chart, map_chart
+from movieclf.learning import reasons
+from movieclf.tables.study import Study
+from movieclf.ui import components, link, markup, session
+from movieclf.ui.charts.training import MOST_FILMS
 from movieclf.ui.state import State
-from movieclf.ui.train import results as train_results
-from movieclf.ui.train import source as train_table
-from movieclf.ui.train.desk import Desk
-from movieclf.ui.widgets import draw, drawer, explaining_errors, fitted, layout, progress, safe
+from movieclf.ui.train import files, results, source
+from movieclf.ui.train.scene import Scene
+from movieclf.ui.widgets import (
+    draw,
+    drawer,
+    explaining_errors,
+    fitted,
+    layout,
+    number_box,
+    refusals,
+)
 
 MOST_LISTED = 300
-MOST_BARS = 6
-
-
-@dataclass(frozen=True, eq=False)
-class _View:
-    """What the viewer is looking at."""
-
-    table: Table
-    model: Model  # as it was at `step`
-    step: int
-    axes: tuple[int, int]
-    row: int | None  # None for a spot that is no film of the table
-    film: Array
+MOST_BOXES = 12  # more counts than this wait in a drawer
 
 
 def show(state: State) -> None:
-    desk = train_table.desk_of(state)
-    controls, result, extras = layout("layout" if state.present else "layout-table")
+    study, parts = source.study_of(state), layout("layout" if state.present else "layout-table")
     if not state.present:
-        with controls:
-            train_table.show(state, desk)
-        with extras:
-            train_table.upload()
-    with result, explaining_errors():
-        if not (results := _trained(desk)):
-            train_table.reading(desk, failed=True)  # the remedy is often here, so keep it in sight
-            return
-        view = _view(state, desk)
-        doubts = " and ".join(verdict.doubts(view.model, view.film))
-        name = "This spot" if view.row is None else view.table.title(view.row)
-        st.html(
-            markup.verdict(f"{name}: {verdict.headline(view.model, view.film)}")
-            + markup.prose(f"It is {doubts}." if doubts else "\xa0")
-        )
-        _map(view, state.present)
-        if state.present:
-            with controls:
-                _film_picker(view)
-            return
-        if box := drawer("Replay the training", "replay", state.step is not None):
-            with box:
-                _replay(desk, view.step)
-        with st.container(horizontal=True):
-            _film_picker(view)
-        _film(view)
-        train_results.show(desk, results)
-        with extras:
-            train_table.reading(desk)
-            train_results.downloads(desk, results)
+        with parts.inputs:
+            source.chooser(state)
+    scene = None
+    with parts.picture:
+        with st.container():
+            source.question()
+        with explaining_errors():
+            files.learn(study)
+            scene = _scene(study, fitted(state, Scene.fits(study, state), "this table"))
+            _picture(scene)
+    with parts.settings:
+        if not state.present:
+            source.table(state, study, failed=scene is None)
+            results.downloads(study, trained=scene is not None)
+        elif scene:
+            _film_picker(scene)
+            _count_boxes(scene)
+    if scene and not state.present:
+        with parts.details:
+            _details(scene)
+            results.show(study)
 
 
-def _trained(desk: Desk) -> Results | None:
-    with explaining_errors(), progress() as report:
-        return desk.train(lambda step: report(step / (step + 15), f"Training, step {step}"))
-    return None
+def _scene(study: Study, state: State) -> Scene:
+    key = study, state.film, state.at, state.axes, state.step, state.present
+    return session.memo("scene", key, lambda: Scene(study, state))
 
 
-def _view(state: State, desk: Desk) -> _View:
-    table = desk.table
-    rows, width = table.counts.shape
-    fits = {
-        "film": state.film is None or state.film < rows,
-        "at": state.at is None or len(state.at) == width,
-        "axes": state.axes is None or (len(state.axes) == 2 and max(state.axes) < width),
-        "step": state.step is None or state.step in desk.steps,
-    }
-    state = fitted(state, fits, "this table")
-    step = max(desk.steps) if state.step is None else state.step
-    across, up = state.axes or (0, min(1, width - 1))
-    row = table.first_unlabelled if state.film is None else state.film
-    film = table.counts[row] if state.at is None else np.array(state.at)
-    return _View(table, desk.steps[step].model, step, (across, up), None if state.at else row, film)
+def _current() -> Scene | None:
+    """For callbacks, which must not hold a table themselves."""
+    scene: Scene | None = session.current().memos.get("scene", (None, None))[1]
+    return scene
 
 
-def _move(view: _View, counts: dict[int, float]) -> None:
-    """Choose the spot with these counts, and the chosen film's in the other columns."""
-    spot = [float(counts.get(i, value)) for i, value in enumerate(view.film)]
-    session.update(at=tuple(np.clip(spot, -MAX_MAGNITUDE, MAX_MAGNITUDE).tolist()), film=None)
-
-
-def _map(view: _View, large: bool) -> None:
-    table, (across, up) = view.table, view.axes
-
-    def clicked() -> None:
-        picked = st.session_state["map"]["selection"]
-        for point in picked.get("dot") or ():
-            if "row" in point and point["row"] < len(table.counts):
-                return session.update(film=int(point["row"]), at=None)
-        for point in picked.get("spot") or ():
-            if "x" in point:
-                return _move(view, {up: point["y"], across: point["x"]})
-        return session.update()
-
-    field = probability_map(view.model, table.counts, view.axes, view.film)
-    genres = [str(genre) for genre in view.model.genres]
-    draw(map_chart(field, table, genres, view.axes, view.film, large), "map", on_select=clicked)
-    if large:
+def _picture(scene: Scene) -> None:
+    if refusals(*(f"count {i}" for i in range(len(scene.counts)))):
         return
-    notes = "Click a spot to classify it. Deeper colour is surer; diamonds have no genre."
-    notes += " The other columns are held at the ringed film's counts." * (len(view.film) > 2)
-    notes += " An even sample of the films is drawn." * (len(table.counts) > MOST_FILMS)
-    st.html(markup.note(notes))
-    if len(view.film) > 2:
-        with st.container(horizontal=True):
-            for side, label in enumerate(("Across", "Up")):
-
-                def turn(column: int, side: int = side) -> None:
-                    axes = list(view.axes[::-1] if column == view.axes[1 - side] else view.axes)
-                    axes[side] = column
-                    session.update(axes=tuple(axes))
-
-                chosen = session.showing(
-                    f"{label} {hash(tuple(table.columns))}", view.axes[side], turn
-                )
-                st.selectbox(
-                    label, range(len(view.film)), format_func=table.columns.__getitem__, **chosen
-                )
+    components.mount("player", scene.player, _clicked)
+    draw(scene.map, "map")
+    if scene.step is not None:
+        draw(scene.losses, "losses")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not scene.state.present:
+            notes = ["Click a spot to classify it. Deeper colour is surer; diamonds have no genre."]
+            if len(scene.counts) > 2:
+                notes.append("The other columns are held at the ringed film's counts.")
+            if len(scene.table.counts) > MOST_FILMS:
+                notes.append("An even sample of the films is drawn.")
+            st.html(markup.note(" ".join(notes)))
+        if scene.step is None and scene.study.replay.snapshots:
+            st.button("Replay the training", on_click=session.update, kwargs={"step": 0})
 
 
-def _film_picker(view: _View) -> None:
-    """The keyboard's way to what a click on the map does."""
-    table = view.table
-    rows = sorted({*range(min(len(table.counts), MOST_LISTED)), view.row or 0})
-    labels = {f"{table.title(row)} (row {table.sheet.row_numbers[row]})": row for row in rows}
-    label = next((text for text, row in labels.items() if row == view.row), None)
-    chosen = session.showing(
-        "film", label, lambda text: session.update(film=labels.get(text), at=None)
-    )
-    st.selectbox("Film", list(labels), index=None, placeholder="A spot on the map", **chosen)
-    for side, axis in enumerate(dict.fromkeys(view.axes)):
-
-        def typed(count: Any, axis: int = axis) -> None:
-            _move(view, {axis: count})
-
-        shown = session.showing(f"count {side}", float(view.film[axis]), typed)
-        st.number_input(safe(table.columns[axis]), step=1.0, format="%g", **shown)
+def _clicked(message: dict[str, Any]) -> None:
+    if "step" in message or not (scene := _current()):
+        step = message.get("step")
+        session.update(step=None if step is None else abs(int(step)))
+    elif "film" in message:
+        _choose(abs(int(message["film"])))
+    else:
+        shares = reversed(list(zip(scene.sides, message["spot"], strict=True)))
+        at = scene.moved({side.column: side.value_at(share) for side, share in shares})
+        session.update(at=at, film=None)
 
 
-def _film(view: _View) -> None:
-    model, film = view.model, view.film
-    p, genres = model.predict_proba(film), verdict.likeliest(model, film, MOST_BARS)
-    bars = [Bar(str(model.genres[i]), p[i], colour(i)) for i in genres]
-    draw(bar_chart("Probabilities of the chosen film", bars), "film bars")
+def _choose(film: int | None) -> None:
+    session.current().refused.clear()
+    session.update(film=film, at=None)
+
+
+def _details(scene: Scene) -> None:
+    with st.container(horizontal=True):
+        _film_picker(scene)
+        if len(scene.counts) > 2:
+            _axis_pickers(scene)
+    _count_boxes(scene)
+    if session.current().refused:
+        return
+    probabilities, pushes = st.columns(2, gap="medium")
+    with probabilities:
+        st.html(markup.section("Probabilities"))
+        draw(scene.probabilities, "genres")
+    with pushes, st.container(key="pushes"):
+        title, chart = scene.pushes
+        st.html(markup.section(title))
+        draw(chart, "push bars")
+    st.html(markup.prose(scene.similar))
     if box := drawer("The scores, worked out", "working"):
-        genres = verdict.likeliest(model, film, 4)
-        header = ["Term", "Feature", *(str(model.genres[i]) for i in genres)]
-        box.html(
-            markup.table(
-                header, verdict.working(model, film, view.table.columns, genres), words=True
-            )
-        )
+        genres = reasons.likeliest(scene.model, scene.counts, 4)
+        lines = reasons.working(scene.model, scene.counts, scene.table.columns, genres)
+        header = ["Term", "Feature", *(scene.genres[i] for i in genres)]
+        box.html(markup.table(header, lines, words=True))
 
 
-def _replay(desk: Desk, step: int) -> None:
-    last = max(desk.steps)
-    slider, curve = st.columns(2, vertical_alignment="center", gap="medium")
-    if last:
-        chosen = session.showing(
-            f"step {last}", step, lambda n: session.update(step=None if n == last else n)
-        )
-        slider.select_slider("Training step", list(desk.steps), **chosen)
-    loss = number(desk.steps[step].loss)
-    slider.html(markup.note(f"Loss {loss}, penalty included. The map shows this step."))
-    with curve:
-        draw(loss_chart({n: s.loss for n, s in desk.steps.items()}, step), "loss curve")
+def _film_picker(scene: Scene) -> None:
+    """The keyboard's way to what a click on the map does."""
+    table = scene.table
+    films = list(range(min(len(table.counts), MOST_LISTED)))
+    if len(table.counts) > MOST_LISTED:
+        wanted = st.text_input("Find a film by title", key="search", on_change=_found)
+        films = table.search(wanted)[:MOST_LISTED] if wanted.strip() else films
+        if not films:
+            st.html(markup.note("No title has that in it."))
+    current = None if scene.state.at else scene.film
+    films += [] if current in (None, *films) else [current or 0]
+    labels = {f"{table.title(film)} (row {table.row_numbers[film]})": film for film in films}
+    label = next((text for text, film in labels.items() if film == current), None)
+    chosen = session.showing("film", label, lambda text: _choose(labels.get(text)))
+    st.selectbox("Film", list(labels), index=None, placeholder="Counts of your own", **chosen)
+
+
+def _found() -> None:
+    scene, wanted = _current(), st.session_state["search"].strip()
+    films = scene.table.search(wanted) if scene and wanted else []
+    return _choose(films[0]) if films else session.update()
+
+
+def _axis_pickers(scene: Scene) -> None:
+    names, axes = scene.table.columns, [side.column for side in scene.sides]
+
+    def turn(side: int, name: str) -> None:
+        turned = axes[::-1] if names.index(name) == axes[1 - side] else [*axes]
+        turned[side] = names.index(name)
+        session.update(axes=tuple(turned))
+
+    for side, label in enumerate(("Across", "Up")):
+        st.selectbox(label, names, **session.showing(label, names[axes[side]], partial(turn, side)))
+
+
+def _count_boxes(scene: Scene) -> None:
+    many = len(scene.counts) > MOST_BOXES
+    if box := drawer("Change this film's counts", "counts drawer") if many else st.container():
+        with box, st.container(key="counts", horizontal=True):
+            for i, name in enumerate(scene.table.columns):
+                number_box(name, f"count {i}", scene.counts[i], link.COUNT, partial(_changed, i))
+
+
+def _changed(column: int, count: float) -> None:
+    if scene := _current():
+        state = session.current().state  # another box may have changed since the scene was made
+        others = dict(enumerate(state.at)) if state.at else {}
+        session.update(at=scene.moved(others | {column: count}), film=scene.film)

@@ -1,0 +1,102 @@
+"""The server's memory, which all viewers share: refuse what will not fit, and free what is left.
+
+Community Cloud may give an app 690 MB, of which the libraries take about 250.
+"""
+
+import ctypes
+import gc
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import pyarrow as pa
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from movieclf.text.errors import InputError
+from movieclf.ui.session import Session
+
+BUDGET = 360_000_000  # bytes, for all files together, held or being read
+SMALL = 2_000_000  # a claim below this is never refused, so a full server still serves a class
+PATROL = 5  # seconds between looks for viewers who have left
+GRACE = 3  # looks that a viewer may be away for, as on a poor connection
+
+_claims: dict[object, int] = {}
+_ledger = threading.Lock()  # held for an addition only, never during the work
+_owners: weakref.WeakKeyDictionary[Session, str] = weakref.WeakKeyDictionary()
+_patrol = threading.Thread(target=lambda: _free_the_absent(), daemon=True)
+
+
+class Full(InputError):
+    pass
+
+
+@contextmanager
+def working(size: int) -> Iterator[None]:
+    """Claim `size` bytes for the length of the block."""
+    ticket = _claim(size)
+    try:
+        yield
+    finally:
+        if size >= SMALL:
+            release()
+        del _claims[ticket]
+
+
+def hold(thing: object, size: int, session: Session) -> None:
+    """Claim `size` bytes for as long as `thing` lives, which is until its viewer leaves at most."""
+    weakref.finalize(thing, _claims.pop, _claim(size))
+    if runtime.exists() and (context := get_script_run_ctx()):
+        with _ledger:
+            _owners[session] = context.session_id
+            if not _patrol.is_alive():
+                _patrol.start()
+
+
+def claimed() -> int:
+    return sum(list(_claims.values()))
+
+
+def release() -> None:
+    """Give freed memory back to the system. The allocators would keep it for later."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).malloc_trim(0)
+
+
+def _claim(size: int) -> object:
+    with _ledger:
+        if size >= SMALL and claimed() + size > BUDGET:
+            raise Full(
+                "The server has no room for a file this large just now. Try again in a minute, "
+                "or use the movieclf command, which takes any size."
+            )
+        _claims[ticket := object()] = size
+    return ticket
+
+
+def _free_the_absent() -> None:
+    """Streamlit itself keeps a viewer's state until another viewer connects."""
+    absences: dict[str, int] = {}
+    while runtime.exists():
+        time.sleep(PATROL)
+        absences = _look(absences)
+
+
+def _look(absences: dict[str, int]) -> dict[str, int]:
+    with _ledger:
+        is_here = runtime.get_instance().is_active_session
+        away = {session: name for session, name in _owners.items() if not is_here(name)}
+        gone = [session for session, name in away.items() if absences.get(name, 0) >= GRACE]
+        for session in gone:
+            del _owners[session]
+    for session in gone:
+        session.forget()
+    if gone:
+        release()
+    return {name: absences.get(name, 0) + 1 for name in away.values()}
