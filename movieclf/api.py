@@ -10,6 +10,11 @@ class ShownReport(Report):
     def __repr__(self) -> str:
         return as_text(self)
 
+    def _repr_html_(self) -> str:
+        from movieclf.ui.notebook import as_html  # it loads Altair
+
+        return as_html(self)
+
 
 def explain(
     x: Any,

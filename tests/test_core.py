@@ -122,7 +122,7 @@ def test_any_axis_and_layout_agrees_with_scipy_and_leaves_the_input(function, ax
 @pytest.mark.parametrize("function", ACCURATE)
 def test_blocks_and_threads_change_nothing(function, classes, rng, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 16_000)
-    monkeypatch.setattr(blocks, "_cores", lambda: 3)
+    monkeypatch.setattr(blocks, "cores", lambda: 3)
     x = rng.normal(0, 5, (30_001 // classes, classes))
     x[::97] += 5000
     expected = getattr(scipy.special, function)(x, axis=-1)
@@ -142,7 +142,7 @@ def test_a_row_has_the_same_bits_in_any_batch(function, classes, dtype, rng):
 
 
 def test_one_core_starts_no_thread(monkeypatch):
-    monkeypatch.setattr(blocks, "_cores", lambda: 1)
+    monkeypatch.setattr(blocks, "cores", lambda: 1)
     monkeypatch.setattr(blocks, "ThreadPoolExecutor", None)
     assert (softmax(np.zeros((1_000_000, 2))) == 0.5).all()
 

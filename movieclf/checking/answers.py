@@ -1,160 +1,137 @@
-"""Name the mistake behind a student's softmax, by making each usual mistake ourselves."""
+"""Is a printed answer the softmax of these scores, and if not, why not?"""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from movieclf.core import log_softmax, softmax
+from movieclf.checking import mistakes
+from movieclf.checking.code import Code
+from movieclf.checking.mistakes import MISTAKES, Explanation, Observation
+from movieclf.core import softmax
 from movieclf.core.arrays import Array, as_temperature
-from movieclf.core.formats import FORMATS
-from movieclf.core.textbook import rounded, trace
+from movieclf.core.formats import FLOAT32, FORMATS, Format
+from movieclf.core.textbook import rounded
 from movieclf.diagnosis.judge import is_wrong
 from movieclf.scores.given import as_scores
-from movieclf.text.errors import InputError
+from movieclf.scores.pasted import Scores, parse_as_typed, scores_as_text
+from movieclf.text.errors import InputError, quoted
 from movieclf.text.notation import listed
 
-SHIFT_LINE = "e = np.exp(x - x.max(axis=-1, keepdims=True))"
-DIVIDE_LINE = "p = e / e.sum(axis=-1, keepdims=True)"
-BOTH_LINES = f"{SHIFT_LINE}\n{DIVIDE_LINE}"
-
-
-@dataclass(frozen=True)
-class Mistake:
-    name: str
-    description: str
-    corrected: str
-    results: Callable[[Array], Iterable[Array]]  # what code with this mistake may print
+ULPS = 4  # by which two right programs in one format may differ
+# Large, very negative and wide apart, in a square batch: no mistake gets these right.
+_HARDER = np.array([[1000, 1001, 1003], [-1000, -1002, -1001], [0, 999, 1000]])
 
 
 @dataclass(frozen=True, repr=False)
 class Check:
     verdict: str  # "correct", the first mistake that fits, or "unknown"
+    message: str
     matches: tuple[str, ...] = ()  # every mistake that fits
-    hint: str = ""
+    corrected: str = ""  # the lines of numpy to use instead
+    hidden: tuple[str, ...] = ()  # mistakes that would give a correct answer too
 
     @property
-    def message(self) -> str:
-        if self.verdict == "correct":
-            return "Correct, to the digits that you gave."
-        if not self.matches:
-            return f"That is not the softmax, and no usual mistake explains it. {self.hint}"
-        found = [MISTAKES[name].description for name in self.matches]
-        if len(found) == 1:
-            return f"It looks as if {found[0]}."
-        return f"Several mistakes give this same answer: either {listed(found, last='or')}."
-
-    @property
-    def corrected(self) -> str:
-        """The lines of numpy to use instead."""
-        if self.verdict == "correct":
-            return ""
-        return MISTAKES[self.verdict].corrected if len(self.matches) == 1 else BOTH_LINES
+    def caveat(self) -> str:
+        """What a correct answer on these numbers does not prove."""
+        names = listed(self.hidden, len(MISTAKES))
+        return f"These numbers would hide some mistakes: {names}." if self.hidden else ""
 
     def __repr__(self) -> str:
-        return f"{self.verdict}: {self.message}\n{self.corrected}".rstrip()
+        return f"{self.verdict}: {self.message}\n{self.corrected or self.caveat}".rstrip()
 
 
-def check_answer(x: Any, answer: Any, temperature: float = 1.0) -> Check:
+def check_answer(x: Any, answer: Any, temperature: float = 1.0, axis: int | None = -1) -> Check:
     """Say whether `answer` is the softmax of `x` and, if not, which mistakes would give it."""
-    x, answer = as_scores(x).values, as_scores(answer, "probabilities").values
-    temperature = as_temperature(temperature)
-    if answer.squeeze().shape != x.squeeze().shape:
+    scores = as_scores(x)
+    given, typed = parse_as_typed(answer) if isinstance(answer, str) else _as_if_typed(answer)
+    temperature, x = as_temperature(temperature), rounded(scores.values, np.float64)
+    if given.values.squeeze().shape != x.squeeze().shape:
         raise InputError(
-            f"The answer has shape {answer.shape} and the scores {x.shape}. "
+            f"The answer has shape {given.values.shape} and the scores {x.shape}. "
             "Softmax gives one probability for each score."
         )
-    with np.errstate(all="ignore"):  # mistakes overflow and divide by 0
-        x, answer = rounded(x, np.float64), answer.reshape(x.shape)
-        truth, fits = softmax(x, temperature=temperature), _matcher(answer)
-        z = x / temperature
-        stable = (trace(z, form.dtype, "max").probabilities for form in FORMATS.values())
-        if fits(truth) or any(fits(p) and not is_wrong(p, truth).any() for p in stable):
-            return Check("correct")
-        matches = tuple(name for name, m in MISTAKES.items() if any(map(fits, m.results(z))))
-        return Check(matches[0], matches) if matches else Check("unknown", (), _hint(answer))
+    if axis is not None and not (isinstance(axis, int | np.integer) and -x.ndim <= axis < x.ndim):
+        raise InputError(f"Scores of shape {x.shape} have no axis {quoted(axis)}.")
+
+    def by_rows(values: Array) -> Array:
+        return values.ravel() if axis is None else values.reshape(x.shape).swapaxes(axis, -1)
+
+    output = rounded(given.values, np.float64)
+    noise = ULPS * (given.format or FLOAT32).epsilon * np.nan_to_num(np.abs(output), posinf=0)
+    tolerance = _half_units(typed, hasattr(answer, "dtype")).reshape(output.shape) + noise
+    seen = Observation(by_rows(x), by_rows(output), by_rows(tolerance))
+    named = {form for form in (scores.format, given.format) if form}
+    if any(map(seen.fits, _right_results(seen.x, temperature, named))):
+        return Check(
+            "correct", "Correct, to the digits that you gave.", hidden=_hidden(seen, temperature)
+        )
+
+    codes = [Code(form, temperature) for form in reversed(FORMATS.values())]
+    return _wrong(mistakes.explanations([seen], codes), seen, temperature, axis)
 
 
-def _matcher(answer: Array) -> Callable[[Array], bool]:
-    """Whether a result, rounded as this answer seems to be, would print as the answer."""
-    values = rounded(answer, np.float64)
-    size = np.where(np.isfinite(values), np.abs(values), 0)
-    sample = (answer if answer.dtype.kind == "f" else values)[size > 0][:200]
-    written = [np.format_float_scientific(abs(v), trim="-").split("e") for v in sample]
-    digits = [(len(mantissa.replace(".", "")), int(power)) for mantissa, power in written]
-    decimals = max((count - 1 - power for count, power in digits), default=0)
-    significant = max([2, *(count for count, _ in digits)])
-    # Whole numbers alone, such as [0, 0, 1], are taken to have been rounded to two decimals.
-    last_place = np.maximum(
-        10.0 ** -(decimals if decimals > 0 else 2),
-        10.0 ** (np.floor(np.log10(size)) - significant + 1),
-    )
-    tolerance = 0.5 * last_place + 1e-6 + 1e-5 * size  # the rest is float32's own noise
-
-    def fits(result: Array) -> bool:
-        near = (np.abs(result - values) <= tolerance) | (result == values)
-        return bool((near | (np.isnan(result) & np.isnan(values))).all())
-
-    return fits
+def harder_scores(temperature: float) -> str:
+    """Scores on which a correct answer rules out every usual mistake."""
+    return scores_as_text(_HARDER * (temperature if 1 < temperature < 1e30 else 1.0))
 
 
-def _hint(answer: Array) -> str:
-    values = rounded(answer, np.float64)
-    if not ((values >= 0) & (values <= 1)).all():
-        return "Every probability should lie between 0 and 1."
-    if not np.allclose(values.sum(-1), 1, atol=0.02):
-        return "Each row should sum to 1."
-    return "It does sum to 1: check that you used the same scores, in the same order."
+def _wrong(
+    found: list[Explanation], seen: Observation, temperature: float, axis: int | None
+) -> Check:
+    lines = mistakes.corrected(found[0] if len(found) == 1 else (), axis, temperature)
+    if not found:
+        message = f"That is not the softmax, and no usual mistake explains it. {_hint(seen.output)}"
+        return Check("unknown", message, (), lines)
+    matches = tuple(dict.fromkeys(name for names in found for name in names))
+    return Check(matches[0], mistakes.in_words(found), matches, lines)
 
 
-def _no_shift(x: Array) -> Iterator[Array]:
+def _right_results(x: Array, temperature: float, named: set[Format]) -> Iterator[Array]:
+    """The true probabilities, and what right code gives in each format."""
+    yield (truth := softmax(x, temperature=temperature))
     for form in FORMATS.values():
-        naive = trace(x, form.dtype).probabilities
-        if is_wrong(naive, softmax(x)).any():  # elsewhere, leaving out the shift is no mistake
-            yield naive
+        stored = softmax(rounded(x, form.dtype), temperature=temperature)
+        reference = stored if form in named else truth  # the scores as that format holds them
+        textbook = (Code(form, temperature, shift=shift).run(x) for shift in ("max", None))
+        for result in rounded(stored, form.dtype), *textbook:  # PyTorch rounds only once
+            if not is_wrong(result, reference).any():
+                yield result
 
 
-def _no_exp(x: Array) -> Iterator[Array]:
-    for scores in x, x - x.max(-1, keepdims=True):
-        yield scores / scores.sum(-1, keepdims=True)
+def _as_if_typed(answer: Any) -> tuple[Scores, list[str]]:
+    given = as_scores(answer, "probabilities")
+    values = given.values if given.values.dtype.kind == "f" else given.values.astype(float)
+    return given, [text.removesuffix(".0") for text in values.ravel().astype(str).tolist()]
 
 
-def _whole_batch(x: Array) -> Iterator[Array]:
-    if x.size > x.shape[-1]:
-        yield softmax(x, axis=None)
-        yield softmax(x - x.max(-1, keepdims=True), axis=None)
+def _half_units(typed: list[str], from_array: bool) -> Array:
+    """Half of each number's last place. A whole number, or an array's 0.5, has two decimals."""
+    places = {text: _last_place(text) for text in set(typed)}
+    found = np.array([places[text] for text in typed])
+    return 0.5 * 10.0 ** np.where((found >= 0) | from_array, np.minimum(found, -2), found)
 
 
-def _missing_keepdims(x: Array) -> Iterator[Array]:
-    if x.ndim < 2 or x.shape[:-1] != x.shape[1:]:  # any other shape raises an error instead
-        return
-    for shift in 0, x.max(), x.max(-1, keepdims=True), x.max(-1):
-        e = np.exp(x - shift)
-        yield e / e.sum(-1)
-    yield softmax(x - x.max(-1))
+def _last_place(text: str) -> int:
+    mantissa, _, exponent = text.lower().partition("e")
+    if not mantissa.strip("+-0.") or float(text) == 1:  # Python prints 0.0 and 1.0 for these
+        mantissa = mantissa.removesuffix(".0")
+    return int(np.clip(float(exponent or 0) - len(mantissa.partition(".")[2]), -330, 0))
 
 
-def _log_softmax(x: Array) -> Iterator[Array]:
-    yield log_softmax(x)
-    yield np.log(softmax(x))
+def _hidden(seen: Observation, temperature: float) -> tuple[str, ...]:
+    """The mistakes that, in float64, change nothing that the answer's digits would show."""
+    whole = np.abs(seen.x).max() < 2**53 and not (seen.x % 1).any()  # as numpy would store them
+    x = seen.x.astype(int) if whole else seen.x
+    truth = Observation(x, softmax(x, temperature=temperature), seen.tolerance)
+    found = mistakes.explanations([truth], [Code(temperature=temperature)], pairs=False)
+    return tuple(name for (name,) in found if name != "no-temperature")
 
 
-# fmt: off
-MISTAKES = {mistake.name: mistake for mistake in (
-    Mistake("no-shift", "the maximum was not subtracted before exp", SHIFT_LINE, _no_shift),
-    Mistake("no-exp", "the scores were divided by their sum without exp", BOTH_LINES, _no_exp),
-    Mistake("wrong-axis", "softmax ran down the columns instead of along each row", BOTH_LINES,
-            lambda x: (softmax(x, axis) for axis in range(x.ndim - 1))),
-    Mistake("whole-batch", "the sum ran over the whole batch instead of each row", DIVIDE_LINE,
-            _whole_batch),
-    Mistake("missing-keepdims", "keepdims=True is missing, so rows got each other's max or sum",
-            BOTH_LINES, _missing_keepdims),
-    Mistake("double-softmax", "softmax was applied twice",
-            "p = softmax(x)  # once, on the raw scores", lambda x: [softmax(softmax(x))]),
-    Mistake("log-softmax", "these are the logs of the probabilities",
-            "p = np.exp(log_p)", _log_softmax),
-    Mistake("sigmoid", "each score went through a sigmoid on its own", BOTH_LINES,
-            lambda x: [1 / (1 + np.exp(-x))]),
-)}
-# fmt: on
+def _hint(output: Any) -> str:
+    if not ((output >= 0) & (output <= 1)).all():
+        return "Every probability should lie between 0 and 1."
+    if not np.allclose(output.sum(-1), 1, atol=0.02):
+        return "Each example's probabilities should sum to 1."
+    return "It does sum to 1: check that you used the same scores, in the same order."

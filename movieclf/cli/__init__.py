@@ -49,6 +49,12 @@ def _explain(options: argparse.Namespace) -> None:
     write_output([f"{text}\n".encode()])
 
 
+def _check(options: argparse.Namespace) -> None:
+    from movieclf.cli.check import check
+
+    check(options)
+
+
 def _tables(options: argparse.Namespace) -> None:
     import pyarrow  # which explain should not wait for
 
@@ -77,6 +83,27 @@ def _parser() -> argparse.ArgumentParser:
     add("--sum", choices=["once", "stepwise"], default="once", help="when the sum is rounded")
     add("--row", type=int, help="the row of a batch whose steps are shown, from 0")
     add("--true-class", type=int, metavar="INDEX", help="add the cross-entropy and its gradient")
+    add("--json", action="store_true", help="print JSON")
+
+    checking = commands.add_parser(
+        "check",
+        help="mark the softmax in each Python file; this RUNS the files",
+        description="Mark the softmax function in each file. This runs the files, with your "
+        "rights and no sandbox: check only code that you would run yourself.",
+    )
+    checking.set_defaults(run=_check)
+    add = checking.add_argument
+    add("files", nargs="+", metavar="FILE.py")
+    add("--function", metavar="NAME", help="by default softmax, or the only one named like it")
+    add(
+        "--axis",
+        type=str.lower,
+        choices=["-1", "0", "none"],
+        default="-1",
+        help="an example in each row (-1) or column (0), or one vector (none)",
+    )
+    add("--dtype", default="float64", help=f"{', '.join(FORMATS)}; by default float64")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each file; by default 10")
     add("--json", action="store_true", help="print JSON")
 
     training = commands.add_parser("train", help="learn genres from a table, and save the model")

@@ -28,7 +28,7 @@ def refuse_to_overwrite(output: str | None, *inputs: str | None) -> None:
         with suppress(OSError):  # one of the two does not exist
             source = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()
             if os.path.samestat(source, Path(output or "").stat()):
-                raise InputError(f"{quoted(output, 200)} is also an input. Give -o another name.")
+                raise InputError("That would overwrite an input. Give -o another name.")
 
 
 def write_output(parts: Iterable[Any], name: str | None = None) -> None:

@@ -24,7 +24,7 @@ def in_blocks(work: Callable[[slice], T], rows: int, row_bytes: int) -> list[T]:
     if rows <= step:
         return [work(slice(0, rows))]
     blocks = [slice(start, start + step) for start in range(0, rows, step)]
-    threads = min(_cores(), MAX_THREADS, len(blocks) // BLOCKS_PER_THREAD)
+    threads = min(cores(), MAX_THREADS, len(blocks) // BLOCKS_PER_THREAD)
     if threads < 2:
         return [work(block) for block in blocks]
 
@@ -71,5 +71,5 @@ def _copy(source: Array, target: Array) -> None:
             target[index] = source[index]
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

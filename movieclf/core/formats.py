@@ -18,13 +18,18 @@ class Format:
     largest: float
     smallest_normal: float  # below this, numbers have fewer digits
     smallest: float
-    digits: int  # significant decimal digits, roughly
+    epsilon: float  # the gap between 1 and the next number
 
     @classmethod
     def of(cls, scalar: type) -> "Format":
         dtype, info = np.dtype(scalar), ml_dtypes.finfo(scalar)  # type: ignore[no-untyped-call]
         limits = float(info.max), float(info.smallest_normal), float(info.smallest_subnormal)
-        return cls(dtype.name, dtype, *limits, digits=round(-math.log10(float(info.eps))))
+        return cls(dtype.name, dtype, *limits, float(info.eps))
+
+    @property
+    def digits(self) -> int:
+        """Significant decimal digits, roughly."""
+        return round(-math.log10(self.epsilon))
 
     @property
     def exp_limit(self) -> float:

@@ -16,14 +16,28 @@ from movieclf.text.files import decoded
 def read_scores(data: bytes, max_values: float = math.inf) -> Scores:
     if data.startswith(npy.MAGIC_PREFIX):
         return _array(data, max_values)
-    if data.startswith((b"PK\x03\x04", b"\x80")):
-        raise InputError(
-            "The file is a zip archive or a pickle, such as .npz, .pt or .xlsx. Save one array "
-            'with np.save("x.npy", x), or paste the cells.'
-        )
+    if advice := _other_container(data):
+        raise InputError(advice)
     if len(data) > 2 * MAX_CHARACTERS:
         raise too_many_values()
     return parse_scores(decoded(data))
+
+
+def _other_container(data: bytes) -> str:
+    """What a file of several arrays is, and how to go on. Loading a pickle could run code."""
+    then = "and give the tensor to movieclf.explain(x), which keeps its format."
+    if data[8:10] == b'{"' and int.from_bytes(data[:8], "little") < len(data):
+        return f"This is a .safetensors file. Load it with safetensors.torch.load_file, {then}"
+    if data.startswith(b"PK\x03\x04") and b".npy" in data[:400]:
+        return (
+            "This is an .npz archive, which can hold several arrays. Save the one you want with "
+            "np.save('x.npy', np.load('x.npz')[name]), and open that."
+        )
+    if data.startswith(b"\x80") or (data.startswith(b"PK\x03\x04") and b".pkl" in data[:400]):
+        return f"This is a PyTorch .pt file or a pickle. Load it with torch.load, {then}"
+    if data.startswith(b"PK\x03\x04"):
+        return "This is a workbook or a zip archive. Paste the cells, or save them as CSV."
+    return ""
 
 
 def _array(data: bytes, max_values: float) -> Scores:

@@ -12,7 +12,7 @@ import numpy as np
 
 from movieclf.core.arrays import Array
 from movieclf.core.formats import Format
-from movieclf.scores.printed import unwrapped
+from movieclf.scores.printed import find_array
 from movieclf.text.errors import InputError, quoted
 from movieclf.text.notation import counted, exact
 
@@ -21,8 +21,10 @@ MAX_CHARACTERS = 40 * MAX_VALUES
 MAX_DEPTH = 32
 
 _MISSING = re.compile(r"(?:^|[,;]) *+[,;]|\t *+\t(?=.)", re.MULTILINE)
+_CELL = re.compile(r"[^\s,;]+")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}(?:\.\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_ACCOUNTING = re.compile(r"\([\d.]{1,30}\)|(?<=\d\s)\([\d.,]{1,30}\)|\([\d.,]{1,30}\)(?=\s[-\d])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +36,32 @@ class Scores:
 
 
 def parse_scores(text: str) -> Scores:
+    return parse_as_typed(text)[0]
+
+
+def parse_as_typed(text: str) -> tuple[Scores, list[str]]:
+    """The scores, and each as it was written."""
     if len(text) > MAX_CHARACTERS:
         raise too_many_values()
-    text, named = unwrapped(text)
-    values, note = (_nested(text), "") if re.search(r"[\[\]()]", text) else _cells(text)
+    found = find_array(text)
+    (values, tokens, note), *others = map(_read, dict.fromkeys(found.arrays))
+    for other, texts, _ in others:
+        if not np.array_equal(other, values, equal_nan=True):
+            first, second = (quoted(", ".join(some[:9]), 30) for some in (tokens, texts))
+            raise InputError(
+                f"The text has different arrays: {first} and {second}. Which do you mean? "
+                "Paste that one alone."
+            )
     if not values.size:
         raise InputError("There are no numbers. Enter some, such as 0.2, 3, 10.")
-    return Scores(np.atleast_1d(values), named, note)
+    if re.search(r"\w", found.ignored):
+        note = f"Ignored around the numbers: {quoted(found.ignored, 90)}. {note}".strip()
+    return Scores(np.atleast_1d(values), found.format, note, found.format_note), tokens
+
+
+def _read(text: str) -> tuple[Array, list[str], str]:
+    """The numbers, their text, and what was assumed."""
+    return _nested(text) if re.search(r"[\[\]()]", text) else _cells(text)
 
 
 def scores_as_text(values: Array, separator: str = ", ", form: Format | None = None) -> str:
@@ -54,16 +75,15 @@ def scores_as_text(values: Array, separator: str = ", ", form: Format | None = N
     return f"{text}  # {form}" if form else text
 
 
-def _nested(text: str) -> Array:
+def _nested(text: str) -> tuple[Array, list[str], str]:
     """Numbers in brackets. Each open bracket gathers the shapes of the items inside it."""
     if text.count("[") + text.count("(") > 2 * MAX_VALUES:
         raise too_many_values()
     if ";" in text and text.count("[") == 1:  # MATLAB's [1 2; 3 4]
         inner = text.strip().removesuffix(";").removeprefix("[").removesuffix("]")
         if not re.search(r"[\[\]()]", inner):
-            return _cells(inner)[0]
-    accounting = re.search(r"^\([\d.,]{1,30}\)$", text, re.MULTILINE)
-    if accounting and re.search(r"^[-\d]", text, re.MULTILINE):
+            return _cells(inner)
+    if accounting := _ACCOUNTING.search(text):
         raise InputError(f"Write {quoted(accounting[0])} with a minus sign, if it is negative.")
     tokens: list[str] = []
     stack: list[tuple[str, list[tuple[int, ...]]]] = [("", [])]
@@ -71,6 +91,8 @@ def _nested(text: str) -> Array:
     for bracket in re.finditer(r"[\[\]()]|\Z", text):
         between, start = text[start : bracket.start()], bracket.end()
         entries = _entries(between, len(tokens), after_item=bool(stack[-1][1]))
+        if grouped := _grouped(between):
+            raise _ambiguous(grouped)
         tokens += entries
         stack[-1][1].extend([()] * len(entries))
         if bracket[0] in ("[", "("):
@@ -88,7 +110,22 @@ def _nested(text: str) -> Array:
     if len(stack) > 1:
         raise InputError(f'A "{stack[-1][0]}" is never closed. Was the text cut short?')
     items = stack[0][1]
-    return _floats(tokens).reshape(items[0] if len(items) == 1 else _shape(items, tokens))
+    return (
+        _floats(tokens).reshape(items[0] if len(items) == 1 else _shape(items, tokens)),
+        tokens,
+        "",
+    )
+
+
+def _grouped(text: str) -> str:
+    """A number in brackets whose comma may mark thousands: 1,000 or, beside others, 1,200."""
+    if not re.search(r"\d,\d{3}(?!\d)", text):
+        return ""
+    cells = [cell.strip(",") for cell in text.split()]
+    tight = [cell for cell in cells if "," in cell]
+    if len(cells) > 1 and all(map(_THOUSANDS.fullmatch, tight)):
+        return tight[0]
+    return next((cell for cell in tight if re.search(r"\d,0\d\d(?!\d)", cell)), "")
 
 
 def _shape(items: list[tuple[int, ...]], tokens: list[str]) -> tuple[int, ...]:
@@ -108,7 +145,7 @@ def _shape(items: list[tuple[int, ...]], tokens: list[str]) -> tuple[int, ...]:
     return (len(items), *items[0]) if items else (0,)
 
 
-def _cells(text: str) -> tuple[Array, str]:
+def _cells(text: str) -> tuple[Array, list[str], str]:
     """Numbers without brackets, and what was assumed. Lines are rows; one column is one vector."""
     lines = [line for line in text.splitlines() if line.strip(" \t,;")]
     if len(lines) > 2 * MAX_VALUES or len(text.split(None, 2 * MAX_VALUES)) > 2 * MAX_VALUES:
@@ -125,7 +162,7 @@ def _cells(text: str) -> tuple[Array, str]:
         tokens += entries
         shapes.append((len(entries),))
     shape = _shape(shapes, tokens)
-    return _floats(tokens).reshape(-1 if 1 in shape else shape), " ".join(notes)
+    return _floats(tokens).reshape(-1 if 1 in shape else shape), tokens, " ".join(notes)
 
 
 def _without_labels(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -135,10 +172,17 @@ def _without_labels(lines: list[str]) -> tuple[list[str], list[str]]:
     headings = list(takewhile(_is_heading, lines[: min(3, len(lines) - 1)]))
     lines = lines[len(headings) :]
     notes = [f"{quoted(heading.strip())} was read as a heading." for heading in headings]
-    if headings and len(lines[0].split()) == len(headings[-1].split()) + 1:  # a DataFrame
-        parts = [line.split(None, 1) for line in lines]
-        if all(part[0] == str(number) for number, part in enumerate(parts)):
-            return [part[-1] for part in parts], [*notes, "The row numbers were left out."]
+    if headings and len(_CELL.findall(lines[0])) == len(_CELL.findall(headings[-1])) + 1:
+        index = [_CELL.findall(line)[0] for line in lines]
+        # pandas leaves a blank above its index. Without one, the heading may be a mere title.
+        if not headings[-1][0].isalpha() or index == [*map(str, range(len(lines)))]:
+            rest = [line.split(cell, 1)[1][1:] for line, cell in zip(lines, index, strict=True)]
+            return rest, [*notes, "The first column was left out as the index."]
+        if all(map(str.isdecimal, index)) and len(set(index)) == len(index) and "." in lines[0]:
+            raise InputError(
+                f"The first column, from {quoted(index[0])} down, has no heading, and could be "
+                "an index or scores. Paste the scores alone."
+            )
     return lines, notes
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from movieclf.checking.answers import check_answer
+from movieclf.checking.answers import check_answer, harder_scores
 from movieclf.diagnosis.outline import outline
 from movieclf.diagnosis.plain_text import laid_out
 from movieclf.diagnosis.report import Report
@@ -38,3 +38,12 @@ def _check(report: Report, answer: str) -> None:
     (st.success if check.verdict == "correct" else st.warning)(safe(check.message))
     if check.corrected:
         st.code(check.corrected, wrap_lines=True)
+    if check.hidden:
+        st.html(markup.prose(check.caveat))
+        st.button("Load harder numbers", on_click=_harder, args=(report.setup.temperature,))
+
+
+def _harder(temperature: float) -> None:
+    session.open_tab("vector")
+    fresh = {"row": None, "true_class": None, "b": 0.0, "answer": ""}
+    session.update(x=harder_scores(temperature), t=temperature, **fresh)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from movieclf.core.arrays import Array
+from movieclf.core.lazy import lazy
 from movieclf.diagnosis.causes import CAUSES
 from movieclf.diagnosis.row import Row, headline
 from movieclf.teaching import frames as core
@@ -51,34 +52,45 @@ class Painter:
     by_sum: bool = False
 
     def picture(self) -> Picture:
-        row, ruler, epoch = self.row, Ruler.of(self.row), new_epoch()
-        names = told_apart([row.name(i) for i in row.shown])
-        colours = [colour(i) for i in range(len(names))]
-        still = self._columns(core.still(row), ruler)
-        rest = [row.rest_name] if row.rest_name else []
-        bars = Bars(
-            [*names, *rest],
-            [*colours, *(PALETTE[-1] for _ in rest)],
-            still["lengths"][0],
-            still["labels"][0],
-            still["truths"][0],
-            zero=-self._span[0] / (self._span[1] - self._span[0]),
-        )
-        methods = ["Divided by the sum" if self.by_sum else "Naive softmax", "Stable softmax"]
+        row, ruler, epoch = self.row, self._ruler, new_epoch()
         form = ruler.format
         ticks = form.exp_floor, 0, form.exp_limit
         data = {
             "epoch": epoch,
-            "methods": methods,
+            "methods": self._methods,
             "zones": ["exp gives 0", f"exp works in {form}", "exp overflows"],
             "ticks": [{"position": float(ruler.position(v)), "text": number(v, 3)} for v in ticks],
-            **self._lanes(names, colours),
-            "frames": still,
+            **self._lanes(*self._classes),
+            "frames": self._still,
             "tracks": self._tracks(ruler),
             "best": core.best_shift(row),
-            "bars": len(bars.names),
+            "bars": len(row.shown) + bool(row.rest_name),
         }
-        return Picture(data, bar_chart(methods, bars, epoch))
+        return Picture(data, self.still_chart(epoch))
+
+    def still_chart(self, epoch: int = -1) -> Chart:
+        (names, colours), still, (low, high) = self._classes, self._still, self._span
+        if self.row.rest_name:
+            names, colours = [*names, self.row.rest_name], [*colours, PALETTE[-1]]
+        values = still["lengths"][0], still["labels"][0], still["truths"][0]
+        return bar_chart(self._methods, Bars(names, colours, *values, -low / (high - low)), epoch)
+
+    @lazy
+    def _ruler(self) -> Ruler:
+        return Ruler.of(self.row)
+
+    @lazy
+    def _still(self) -> dict[str, list[Any]]:
+        return self._columns(core.still(self.row), self._ruler)
+
+    @property
+    def _classes(self) -> tuple[list[str], list[str]]:
+        names = told_apart([self.row.name(i) for i in self.row.shown])
+        return names, [colour(i) for i in range(len(names))]
+
+    @property
+    def _methods(self) -> list[str]:
+        return ["Divided by the sum" if self.by_sum else "Naive softmax", "Stable softmax"]
 
     @property
     def _span(self) -> tuple[float, float]:

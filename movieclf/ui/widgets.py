@@ -129,7 +129,8 @@ def progress() -> Iterator[Callable[[float, str], None]]:
 def draw(chart: Chart, key: str, stretch: bool = False) -> None:
     spec = {**chart.spec, "datasets": chart.data}
     height: Any = "stretch" if stretch else chart.height
-    st.vega_lite_chart(spec=spec, key=key, alt=chart.alt, height=height)
+    box = st.container(key=key)  # by which the style sheet and the scripts find it
+    box.vega_lite_chart(spec=spec, key=f"{key} chart", alt=chart.alt, height=height)
 
 
 def format_picker(shown: str) -> None:

@@ -152,6 +152,7 @@ def _map_design(
         columns=alt.ExprRef(f"max(3, floor(containerSize()[0] / {11 * font}))"),
         symbolLimit=MOST_IN_LEGEND,
         symbolSize=size,
+        symbolStrokeWidth=0,
         offset=6,
     )
     shapes = [SHAPES[i % len(SHAPES)] for i in range(len(genres))]
