@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests.browsing import expect, site, visit  # noqa: F401  (fixtures)
 from tests.serving import ROOT
 
 

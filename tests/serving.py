@@ -23,17 +23,18 @@ class Server:
 
 
 @contextmanager
-def serve(command=(*STREAMLIT_RUN, "app.py"), cwd=ROOT, env=None):
+def serve(command=(*STREAMLIT_RUN, "app.py"), cwd=ROOT, env=None, base=""):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     options = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
     options += ["--server.port", str(port), "--server.headless", "true"]
+    options += ["--server.baseUrlPath", base]
     process = subprocess.Popen(
         [*command, *options], cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL
     )
     try:
-        url, deadline = f"http://127.0.0.1:{port}/", time.monotonic() + 60
+        url, deadline = f"http://127.0.0.1:{port}/{base}".rstrip("/") + "/", time.monotonic() + 60
         while not _is_up(url):
             assert process.poll() is None and time.monotonic() < deadline, (
                 "the server did not start"
@@ -71,10 +72,10 @@ def settle(page, milliseconds=250):
     page.wait_for_timeout(milliseconds)
 
 
-def edit_cell(page, row, x, text):
-    """Type into the Train tab's table, which is a canvas: `x` is in pixels from its left."""
-    box = page.get_by_test_id("data-grid-canvas").first.bounding_box()
-    page.mouse.dblclick(box["x"] + x, box["y"] + 35 * row + 52, delay=60)
-    cell = page.locator("#portal textarea")
-    cell.fill(text)
-    return cell
+def grip(page, name):
+    """Press the mouse on a handle, and give its place."""
+    box = page.get_by_role("slider", name=f"Drag {name}").bounding_box()
+    place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(*place)
+    page.mouse.down()
+    return place

@@ -9,6 +9,7 @@ from numpy import inf, nan
 from movieclf import InputError, explain
 from movieclf.core.formats import FORMATS
 from movieclf.diagnosis.causes import CAUSES
+from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.steps import step_table
 from movieclf.text.notation import percent, probability_from_log
 
@@ -181,7 +182,159 @@ def test_probabilities_never_round_to_certainty():
         ">99.9%",
         ">99.9%",
         "88.1%",
-        "4e-28",
+        "<0.1%",
     ]
     assert probability_from_log(-9000) == "2.2e-3909"
     assert [explain(x).row().is_certain(0) for x in ([1000, 0], [1, -inf])] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("x", "dtype", "options", "method", "line", "column", "cell"),
+    [
+        ([1, 90, 95], "float32", {}, "naive", "x1", "exp", "inf"),
+        ([709.5, 709.5], "float64", {}, "naive", "Sum", "exp", "inf"),
+        ([-999, -120, -121], "float32", {}, "naive", "x1", "exp", "0"),
+        ([1, 70000], "float16", {}, "stable", "x1", "as float16", "inf"),
+        ([1, -7e4, -7e4], "float16", {"temperature": 1e5}, "stable", "x1", "as float16", "-inf"),
+        ([2048, 2049], "float16", {}, "stable", "x1", "as float16", "2048"),
+        ([3, 11], "float16", {"temperature": 1e-4}, "stable", "x1", "x / T", "inf"),
+        ([1, 2, nan], "float32", {}, "stable", "x2", "x", "NaN"),
+        ([1, inf], "float32", {}, "naive", "x1", "x", "inf"),
+        ([-inf, -inf], "float32", {}, "stable", "x0", "x", "-inf"),
+        ([0] * 512, "bfloat16", {"sum": "stepwise"}, "stable", "Sum", "exp", "256"),
+    ],
+)
+def test_the_cross_is_on_the_first_cell_that_goes_wrong(
+    x, dtype, options, method, line, column, cell
+):
+    row = explain(x, dtype, **options).row()
+    table = step_table(row, row.attempts[method])
+    marked = [
+        (cells[0], title, text)
+        for cells in table.marked()
+        for title, text in zip(table.header, cells, strict=True)
+        if text.startswith("✗")
+    ]
+    assert marked == [(line, column, f"✗ {cell}")]
+
+
+def test_the_steps_of_both_formulas():
+    row = Report.of([2, 6], "float64", 2, b=-1).row(names="ab")
+    naive, stable = (step_table(row, attempt) for attempt in row.attempts.values())
+    assert naive.header == ["Class", "x", "x / T", "+ b", "exp", "÷ sum", "true"]
+    assert naive.lines[1:] == [
+        ["b", "6", "3", "2", "7.389", "0.8808", "0.8808"],
+        ["Sum", "", "", "", "8.389", "1", "1"],
+    ]
+    assert (stable.header[3], stable.lines[0]) == (
+        "− max",
+        ["a", "2", "1", "-2", "0.1353", "0.1192", "0.1192"],
+    )
+    long = explain([0] * 13 + [1] * 7).row()
+    rest = step_table(long, long.attempts["naive"]).lines[-2]
+    assert rest == ["13 others", "", "13", *[f"{13 / (13 + 7 * np.e):.4}"] * 2]
+
+
+def test_the_stable_formulas_failure_and_a_fix_for_the_whole_batch_come_first():
+    x = np.zeros((2, 3, 12, 4), np.float32)
+    x[0, 0, 0, 0], x[1, :, :11] = 99, -inf
+    report = explain(x)
+    assert report.failures[0] == (
+        "stable",
+        "✗ fully masked in 33 rows",
+        "batch 1, every head, queries 0–10",
+    )
+    assert report.place(report.focus) == "Batch 1, head 0, query 0"
+    results = {fix.title: fix.result for fix in report.fixes}
+    assert report.fixes[0].title == "Mask with float32's own minimum"
+    assert report.fixes[0].result.startswith("Mends the whole batch. Batch 1, head 0, query 0 ")
+    assert results["Subtract the maximum"] == (
+        "Mends 1 of 1 row that it is meant for. "
+        "It leaves broken: batch 1, every head, queries 0–10."
+    )
+
+
+def test_fixes_are_joined_where_no_one_mends_the_batch():
+    fix = explain(np.float32([[-inf, -inf], [inf, 0]])).fixes[0]
+    assert fix.worked and "Mends the whole batch" in fix.result
+    assert "own minimum" in fix.title and "float32's maximum" in fix.title
+    p = run_snippet(fix.numpy, [[-inf, -inf], [inf, 0]])["p"]
+    assert p.tolist() == [[0.5, 0.5], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([3], "row 3"),
+        ([0, 1, 2, 5, 7, 8], "rows 0–2, 5 and 7–8"),
+        (range(0, 20, 2), "rows 0, 2, 4, 6, 8 and 5 more"),
+        (range(20), "every row"),
+    ],
+)
+def test_places_are_the_users_own_indices(rows, words):
+    assert explain(np.zeros((20, 2))).where(np.isin(range(20), rows)) == words
+    scattered = explain(np.zeros((5, 5, 2))).where(np.eye(5, dtype=bool).ravel())
+    assert scattered == "batch 0, row 0; batch 1, row 1; batch 2, row 2; and 2 more rows"
+
+
+@pytest.mark.parametrize(
+    ("x", "dtype", "says", "never"),
+    [
+        ([0, -20, -1], "float16", "x1 rounds to exactly 0, so log(p)", "Nothing goes wrong"),
+        ([0, -inf], "float16", "starts elsewhere", "exactly 0"),
+        ([0] * 1000, "bfloat16", "add up to 3.9", "starts elsewhere"),
+        ([-65504] * 2, "float16", "fully masked", "exactly 0"),
+        ([-2e11, -3e11], "float32", "Adding 2e11 to both scores", "masked"),
+        ([90, 88, 1], "float32", "Subtracting 90 from every score", "elsewhere"),
+        ([2049, 2048], "float16", "The shift comes too late", "Stable:"),
+        ([inf, inf], "float32", "With several of them", "too late"),
+        ([-110, -100], "float32", "runs out of digits", "0 / 0"),
+    ],
+)
+def test_what_matters_is_said(x, dtype, says, never):
+    words = " ".join(str(explain(x, dtype)).split())
+    assert says in words and never not in words
+
+
+def test_rounded_zeros_are_counted_and_log_softmax_keeps_them():
+    report = explain([[1, 2], [0, -20], [0, -inf], [0, -30]], "float16")
+    (fix,) = report.fixes
+    assert (report.to_dict()["zeros"], report.focus, fix.worked) == (2, 1, True)
+    assert "is -30," in fix.result and run_snippet(fix.numpy, [0, -20])["log_p"].tolist() == [
+        0,
+        -20,
+    ]
+
+
+def test_a_shift_of_ones_own_is_told():
+    assert "Adding b = 5 to both scores changes no" in Report.of([1, 2], b=5).row().story
+    assert "exp(101) is above" in (story := Report.of([1, 2], b=100).row().story)
+    assert "b = −max = -2 " in story
+
+
+@pytest.mark.parametrize(
+    ("x", "true_class", "words"),
+    [
+        ([0, 1], 0, "The true loss is 1.313, and both ways find it."),
+        (
+            [0, -30],
+            1,
+            "The true loss is 30. In float16 the probability rounds to 0, so its log is -inf",
+        ),
+        ([0, -inf], 1, "really is inf"),
+        ([0, nan], 0, "no true loss"),
+        ([2049, 2048], 1, "The true loss is 1.313, but the scores are spoiled"),
+    ],
+)
+def test_the_loss_is_explained(x, true_class, words):
+    assert words in explain(x, "float16", true_class=true_class).loss.sentence
+
+
+def test_the_grid_has_each_format():
+    assert explain([90, 88]).to_dict()["formats"] == {
+        **{
+            name: {"naive": {"exp-overflow": 1}, "stable": {}}
+            for name in ("float16", "bfloat16", "float32")
+        },
+        "float64": {"naive": {}, "stable": {}},
+    }

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from movieclf.checking.answers import MISTAKES
+from movieclf.checking.mistakes import MISTAKES
 from movieclf.diagnosis.causes import CAUSES
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.ui import link

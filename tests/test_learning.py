@@ -11,11 +11,10 @@ from scipy.special import log_softmax, softmax
 from movieclf import InputError, Model, train
 from movieclf.core import blocks
 from movieclf.core.entropy import cross_entropy
-from movieclf.learning import evidence, training
-from movieclf.learning import reasons as verdict
+from movieclf.learning import evidence, reasons, training
 from movieclf.learning.features import Design
 from movieclf.learning.labels import labelled
-from movieclf.learning.maps import probability_map
+from movieclf.learning.maps import Span, probability_map
 from movieclf.learning.objective import Objective
 from movieclf.learning.replay import Replay
 from movieclf.learning.training import fit
@@ -159,13 +158,15 @@ def test_tiny_negative_offset_and_huge_values_are_learned_from(column, rng):
 
 def test_it_says_when_a_film_is_close_or_far_outside():
     model = train([[10, 1], [1, 10], [5, 5]], ["a", "b", None])
-    assert verdict.verdict(model, np.array([5.0, 5])) == "A tie, 50.0%, too close to call"
+    assert reasons.headline(model, np.array([5.0, 5])) == "A tie, 50.0%"
+    found = [reasons.doubts(model, np.array(film)) for film in ([5, 5], [500, 1], [9, 1])]
+    assert found == [["too close to call"], ["far outside the training films"], []]
     assert model.far_outside([[10, 0], [500, 1], [-50, 1]]).tolist() == [False, True, True]
 
 
 def test_the_working_adds_up_to_the_probabilities():
     model, film = example_model(), np.array([18.0, 90])
-    bias, *terms, score, _ = verdict.working(model, film, model.columns, [0, 1])
+    bias, *terms, score, _ = reasons.working(model, film, model.columns, [0, 1])
     total = float(bias[2]) + sum(float(line[2].split("= ")[1]) for line in terms)
     assert total == pytest.approx(float(score[2]), abs=0.02)
     assert_allclose(softmax(np.float64(score[2:])), model.predict_proba(film), atol=0.005)
@@ -189,11 +190,68 @@ def test_the_map_covers_the_films_and_shows_the_model(scale, rng):
     counts, names = synthetic(rng, 60)
     counts *= scale
     model = train(counts, names)
-    field = probability_map(model, counts, (2, 0), counts[0])
-    assert field.across.ends[0] <= counts[:, 2].min() and counts[:, 2].max() <= field.across.ends[1]
-    assert len(field.x) < 600
-    spot = [field.y[7], counts[0, 1], field.x[7]]
-    assert field.probability[7] == pytest.approx(model.predict_proba(spot).max())
+    across, up = Span.over(2, counts[:, 2]), Span.over(0, counts[:, 0])
+    assert (
+        across.low < counts[:, 2].min()
+        and counts[:, 2].max() < across.high < 1.1 * counts[:, 2].max()
+    )
+    field = probability_map(model, across, up, counts[0], (10, 4))
+    x, y = across.low + 0.75 * (across.high - across.low), up.low + 0.625 * (up.high - up.low)
+    assert_allclose(field[2, 7], model.predict_proba([y, counts[0, 1], x]))
+    assert probability_map(model, up, up, counts[0], (10, 4)).shape == (1, 10, 3)
+
+
+def test_a_click_gives_a_count_with_no_more_digits_than_it_can_mean():
+    counts, lengths = Span.over(0, np.array([3.0, 50])), Span.over(0, np.array([-1.0, 1.5]))
+    assert (counts.low, counts.high) == (-3, 53)
+    assert [counts.value_at(share) for share in (0, 0.51, 1)] == [0, 26, 53]
+    assert [lengths.value_at(share) for share in (0, 0.3333)] == [-1.15, -0.22]
+    assert Span.over(0, np.array([90.0, 100])).low == pytest.approx(89.4)
+
+
+def by_hand(weights, columns=("fights", "jokes", "length")):
+    """A model on the counts themselves, whose typical film is (10, 20, 2)."""
+    limits = np.array([0, 0, 1.0]), np.array([20, 40, 3.0])
+    model = Model(
+        ["Action", "Comedy", "Drama"],
+        list(columns),
+        np.zeros(3, bool),
+        np.array(weights),
+        np.zeros(3),
+        *limits,
+    )
+    return model, reasons.Typical.of(model, np.empty((0, 3)), np.arange(0))
+
+
+WEIGHTS = [[0.3, 0, -1], [0, 0.2, 0], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("film", "pushes", "words"),
+    [
+        ([12, 45, 2], [-0.6, 5, 0], "Comedy, mostly for its 45 jokes."),
+        ([3, 21, 2], [2.1, 0.2, 0], "Comedy, mostly for having only 3 fights."),
+        ([0, 21, 2], [3, 0.2, 0], "Comedy, mostly for having 0 fights."),
+        ([10, 20, 2.5], [0, 0, 0.5], "Comedy, mostly for its high length, 2.5."),
+        ([30, 5, 2], [6, 3, 0], "Action, mostly for its 30 fights."),
+        ([11, 19, 2], [-0.3, -0.2, 0], "Comedy, though no count speaks for it"),
+        ([10, 99, 2], [0, 15.8, 0], "99 jokes. It is far outside the training films."),
+    ],
+)
+def test_each_counts_push_and_the_sentence(film, pushes, words):
+    (model, typical), film = by_hand(WEIGHTS), np.array(film, float)
+    found = reasons.Pushes.of(model, film, typical)
+    assert_allclose(found.sizes, pushes, atol=1e-12)
+    assert found.strongest(1) == [np.abs(pushes).argmax()]
+    assert words in reasons.sentence(model, film, model.columns, found)
+
+
+def test_the_weightiest_columns_and_the_nearest_films_go_by_each_columns_spread():
+    model, typical = by_hand([[0.01, 0, 0], [0, 0.2, 0], [5, 5, 6]])
+    assert reasons.weightiest(model, typical) == [1, 2]
+    films = np.array([[20, 0, 0], [0, 20, 0], [0, 0, 3.0]])
+    assert reasons.distances(model, np.zeros(3), films, typical).tolist() == [4, 1, 9]
+    assert reasons.likeliest(model, np.array([0, 10, 3.0]), 2) == [1, 2]
 
 
 VERSION_1 = """{"format": "movieclf-model", "version": 1, "genres": ["a", "b"],

@@ -8,7 +8,7 @@ import pytest
 from movieclf import InputError, read_table, train
 from movieclf.tables.cells import PAGE_LIMITS, Limits
 from movieclf.tables.results import Results
-from movieclf.tables.roles import Choice
+from movieclf.tables.roles import Choice, GenreInDoubt
 from movieclf.tables.table import interpret, read_sheet
 from tests.tools import need
 
@@ -61,6 +61,8 @@ SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": written(separator="\t").encode("utf-16"),
     "Windows-1252": EUROPEAN.encode("cp1252"),
+    "Macintosh": written(lineterminator="\r").encode("mac-roman"),
+    "MS-DOS": CLEAN.encode("cp850"),
     "title above": "Scenes, counted by hand\r\nRows,5\r\n\r\n" + CLEAN,
     "group names above": ",Scenes,,\r\n" + CLEAN,
     "units below": CLEAN.replace("genre\r\n", "genre\r\n,(n),(n),\r\n"),
@@ -104,20 +106,79 @@ def test_an_accent_far_into_a_file_is_decoded():
     assert read(text).titles[-1] == "Mädchen über Köln"
 
 
-def test_class_numbers_are_a_genre_but_small_counts_are_not(rng):
-    measured = [[*rng.normal(5, 1, 2).round(2), i % 3] for i in range(12)]
-    assert read(written(measured)).genres == ["0", "1", "2"] * 4
-    counted = [[int(a), int(b), i % 3] for i, (a, b) in enumerate(rng.integers(0, 6, (12, 2)))]
-    assert read(written(counted)).counts.shape == (12, 3)
+FILMS = "A,100,2,Action\nB,90,5,Action\nC,3,80,Romance\nD,2,99,Romance\n"
+# A table, its count columns, its genre column
+ROLES = {
+    "last whole numbers": ("3,1.5,7\n0,2.5,5\n7,3.5,7\n2,0.5,5",
+        "column 1,column 2", "column 3"),
+    "first whole numbers": ("1,1.5,70\n2,2.5,51\n1,3.5,72\n2,0.5,53",
+        "column 2,column 3", "column 1"),
+    "counts that look like years": ("t,a,words,genre\nA,9,1900,x\nB,3,2040,y", "a,words", "genre"),
+    "a rank after the genre": ("a,class,d,r\n5,x,.5,2\n9,y,2.5,4\n2,x,.1,1\n7,y,1.5,3\n4,x,9,5",
+        "a,d,r", "class"),
+    "an id by name": ("ID_film,a,genre\n4,9,x\n8,3,y", "a", "genre"),
+    "the genre twice": ("f_label,f_name,sub,a\n1,x,p,5\n1,x,q,6\n2,y,r,7\n2,y,r,9\n1,x,p,3",
+        "a", "f_name"),
+    "the genre again": ("a,code,genre\n5,0,x\n6,0,x\n7,1,y\n9,1,y", "a", "genre"),
+    "label is the title": ("label,a,b,category\n" + FILMS, "a,b", "category"),
+    "name is the genre": ("a,Name\n1.5,x\n2.5,x\n7,y\n9,y", "a", "Name"),
+    "blanks": ("type,a,style,b\nm,1,x,3\ns,2,x,4\nm,8,y,5\ns,9,y,6\nm,4,,9", "a,b", "style"),
+    "a name beats blanks": ("genre,a,by\nx,1,p\nx,2,q\ny,8,p\ny,9,\nx,4,q", "a", "genre"),
+    "a 0/1 count": ("a,sequel,genre\n5,0,x\n6,1,x\n7,0,y\n9,1,y", "a,sequel", "genre"),
+    "text after the counts": ("u,v,a,w\np,r,1,x\nq,r,2,x\np,s,8,y\nq,s,9,y", "a", "w"),
+    "side notes": ("a,b,g,,a,b\n1,2,x,,3,4\n2,3,x,,,\n8,7,y,,k=3,\n9,9,y,,,\n9,7,y,,,", "a,b", "g"),
+    "a spacer": ("a,,b,g\n1,,2,x\n2,,3,x\n8,,7,y\n9,,9,y", "a,b", "g"),
+    "ARFF": ("@RELATION r\n@attribute a real\n@attribute go {x,y}\n@data\n1,x\n?,x\n9,y\n8,y",
+        "a", "go"),
+}  # fmt: skip
 
 
-def test_the_genre_is_the_text_alone_beside_the_counts_or_is_asked_for():
-    rows = [["ab"[i % 2], "cd"[i // 4], i * i, 3 * i, "ef"[i % 3 > 0]] for i in range(8)]
-    for order in 1, -1:
-        assert set(read(written([row[::order] for row in rows])).genres) == {"e", "f"}
-    with pytest.raises(InputError, match="Choose the genre"):
-        read(written([row[:4] for row in rows]))
-    assert set(read(written([row[:4] for row in rows]), genre="2").genres) == {"c", "d"}
+@pytest.mark.parametrize("case", ROLES)
+def test_columns_get_their_roles(case):
+    text, counts, genre = ROLES[case]
+    table = read(text)
+    assert (table.columns, table.sheet.names[table.roles.genre]) == (counts.split(","), genre)
+
+
+@pytest.mark.parametrize(
+    ("text", "candidates"),
+    [
+        ("sex,a,b,bought\nm,2,7,0\nf,5,3,1\nm,4,9,1\nf,3,1,0", ["sex", "bought"]),
+        ("passed,sex,a,town\n1,m,2,N\n0,f,5,N\n1,f,4,S\n0,m,3,S", ["passed", "sex", "town"]),
+        ("a,songs,b\n2,0,7\n5,1,3\n4,1,9\n3,0,1", ["songs"]),
+    ],
+)
+def test_in_doubt_every_candidate_is_named(text, candidates):
+    with pytest.raises(GenreInDoubt) as doubt:
+        read(text)
+    assert doubt.value.candidates == candidates
+    assert read(text, genre=candidates[0]).genre_sizes.total() == 4
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "?", "n/a", "NaN"])
+def test_a_missing_count_skips_its_row_which_stays_in_the_results(mark):
+    results = results_of("title,a,b,genre\n" + FILMS.replace("90", mark) + "E,1,70,\n")
+    table = results.table
+    assert (table.titles, table.counts[:, 0].tolist()) == (list("ACDE"), [100, 3, 2, 1])
+    assert "1 row skipped for a missing count: row 3." in table.reading
+    lines = list(csv.DictReader(io.StringIO(b"".join(results.csv()).decode())))
+    assert [line["predicted"] for line in lines] == ["Action", "", "Romance", "Romance", "Romance"]
+    assert (lines[1]["title"], lines[1]["a"], lines[1]["p_Action"]) == ("B", mark, "")
+
+
+def test_marks_for_no_genre_are_told_and_a_minus_beside_a_plus_is_a_class():
+    table = read("title,a,b,genre\n" + FILMS + "E,1,1,Unknown\nF,2,2,TBD\nG,3,3,-")
+    assert table.genres[4:] == [None] * 3
+    assert 'Taken to mean no genre: "-", "TBD" and "Unknown"' in table.reading
+    assert read("a,class\n1,+\n2,-\n4,?").genres == ["+", "-", None]
+
+
+@pytest.mark.parametrize(
+    "cells", [("5 kg", "7.5 kg"), ("$5", "$7.5"), ("5%", "7.5%"), ("5 €", "7.5 €")]
+)
+def test_a_unit_that_every_cell_shares_is_dropped(cells):
+    table = read("a,genre\n{},x\n?,x\n{},y".format(*cells))
+    assert table.counts.tolist() == [[5], [7.5]]
 
 
 def test_a_film_called_film_is_no_header():
@@ -130,16 +191,13 @@ def test_two_genres_among_many_rows_are_found_and_a_row_number_is_no_count():
     assert (table.columns, table.genres[:3]) == (["jokes"], [None, "a", "b"])
 
 
-def test_a_distance_and_its_rank_beyond_the_genre_are_left_out():
-    rows = zip([5, 9, 2, 7, 4], "ababa", [0.5, 2.5, 0.1, 1.5, 9], [2, 4, 1, 3, 5], strict=True)
-    assert read(written([["size", "class", "dist", "place"], *rows])).columns == ["size"]
-
-
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        (CLEAN.replace("105", "n/a"), 'Row 2, column "fights": "n/a" is not a number'),
-        ("Title\n\n" + CLEAN.replace(",85", ","), 'Row 5, column "kisses": the cell is empty'),
+        (CLEAN.replace("105", "lots"), 'Row 2, column "fights": "lots" is not a number'),
+        ("Title\n\n" + CLEAN.replace(",85", ",x"), 'Row 5, column "kisses": "x"'),
+        ("a,b,genre\n1,,x\n,2,y\n3,,x", 'lacks a count, most often in the column "b"'),
+        ("@relation r\n@attribute s string\n@data\nx", "ARFF"),
         (CLEAN.replace("105,1.5", "x,y"), 'Row 2, column "fights"'),
         (written(ROWS).replace("105", "x"), "Row 1, column 2"),
         ("fights,kisses,genre\n1,x,a\n2,y,b\n3,5,a", 'Row 2, column "kisses"'),
@@ -237,3 +295,20 @@ def test_results_can_be_classified_again_and_batches_lose_no_row(monkeypatch):
     files = first, b"".join(results_of(first).csv())
     before, after = (list(csv.reader(io.StringIO(file.decode()))) for file in files)
     assert after == before and len(after) == 6
+
+
+def test_the_results_name_the_rows_of_each_doubt():
+    results = results_of("title,a,b,genre\nA,9,1,x\nB,1,9,y\nEven,4,4,\nHuge,900,1,\nPlain,8,1,\n")
+    assert results.summary == [
+        "1 film too close to call: row 4.",
+        "1 film far outside the training films: row 5.",
+    ]
+    shown = results.overview(4)
+    assert shown["title"] == ["Even", "Huge", "Plain", "A"]
+    assert shown["note"] == ["too close to call", "far outside the training films", "", ""]
+    assert shown["predicted"][1:] == ["x", "x", "x"]
+
+
+def test_any_film_is_found_by_its_title():
+    table = read(written([HEADER, *([f"Film {i}", i % 9, i % 7, "ab"[i % 2]] for i in range(999))]))
+    assert table.search("FILM 98") == [98, *range(980, 990)] and table.search("none") == []

@@ -7,7 +7,7 @@ from ml_dtypes import bfloat16
 from numpy import inf, nan
 from numpy.testing import assert_array_equal
 
-from movieclf import InputError
+from movieclf import InputError, explain
 from movieclf.scores.npy import read_scores
 from movieclf.scores.pasted import MAX_VALUES, parse_scores, scores_as_text
 
@@ -55,6 +55,27 @@ PASTES = [
      [1, 2], "float16"),
     ("<tf.Variable 'w:0' shape=(1, 2) dtype=float32, numpy=\narray([[1., 2.]], dtype=float32)>",
      [[1, 2]], "float32"),
+    ("y = F.log_softmax(torch.tensor([9., 2.]), dim=-1)", [9, 2], None),
+    ("julia> softmax(Float32[2.5, Inf])", [2.5, inf], "float32"),
+    ("2-element Vector{Float16}:\n 13.0\n -2.0", [13, -2], "float16"),
+    ("[2025-01-02 08:00:01,123] [rank0] step 7 [3/10] got tensor([9., 3.]) ok", [9, 3], None),
+    ("torch.Size([1, 2]) tensor([[9., 3.]])", [[9, 3]], None),
+    ("std::array<double, 2> z{{3.5, 1.0}};", [[3.5, 1]], "float64"),
+    ("float z[] = {9.f, -4f};", [9, -4], None),
+    ("z <- c(1, -Inf)", [1, -inf], None),
+    ("[1] -9 -8\n[3] -7 -6", [-9, -8, -7, -6], None),
+    ("[1] -9 -8 -7", [-9, -8, -7], None),
+    ("     [,1] [,2]\n[1,]  1  2\n[2,]  3  4", [[1, 2], [3, 4]], None),
+    ("Variable containing:\n 1 2\n 3 4\n[torch.HalfTensor of size 2x2]",
+     [[1, 2], [3, 4]], "float16"),
+    ("f.py:9: RuntimeWarning: overflow in exp\n  e = np.exp(x[0])\n[8. 9.]", [8, 9], None),
+    ("Loading...\nx: [1, 2]\nx again: [1., 2.]", [1, 2], None),
+    ("logits: 1.5, 2.5", [1.5, 2.5], None),
+    ("array([90., 88.])", [90, 88], "float64"),
+    ("np.array([90, 88])", [90, 88], None),
+    ("    z\n50  1.0\n70  2.0", [1, 2], None),
+    (",a,b\n5,1,2\n9,3,4", [[1, 2], [3, 4]], None),
+    ("1, 2\n# float16", [1, 2], "float16"),
 ]  # fmt: skip
 
 
@@ -93,6 +114,16 @@ def test_what_consoles_and_spreadsheets_give_is_read(text, values, dtype):
         ("1,000, 5,000", "1,000"),
         ("1,5 2,5", "1,5"),
         ("1.5\n(2.5)", "minus sign"),
+        ("1.5\t2\n3\t(4.5)", "minus sign"),
+        ("[1,000, 2,000]", "1,000"),
+        ("tensor([1,200, 2,500])", "1,200"),
+        ("z\n50  1.0\n70  2.0", "could be an index"),
+        ("a: [1, 2]\nb: [1, 3]", "Which do you mean"),
+        ("tensor([1., 2.], dtype=torch.float8_e5m2)", "float8_e5m2"),
+        ("tensor([nan, ..., nan])", "already NaN"),
+        ("got [[1, 2], [3, x]]", '"x"'),
+        ("tensor([1., 2.]) / 0.07", "/ 0.07"),
+        ("100 * np.array([1, 2])", "100 *"),
         ("__import__('os').system('id')", "__import__"),
     ],
 )
@@ -151,6 +182,22 @@ def test_npy_keeps_values_order_and_format(dtype):
     assert scores.format.name == np.dtype(dtype).name
 
 
+def archived():
+    np.savez(file := io.BytesIO(), x=np.zeros(2))
+    return file.getvalue()
+
+
+def test_what_was_ignored_or_assumed_is_said():
+    assert '"epoch 3: tensor( … ) done"' in parse_scores("epoch 3: tensor([1., 2.]) done").note
+    assert "float64" in explain("array([1., 2.])").note and "assumed" in explain("[1., 2.]").note
+    assert "assumed" not in explain("[1., 2.]", "float32").note
+
+
+def test_masked_entries_count_as_minus_infinity():
+    report = explain(np.ma.array([1.0, 99.0], mask=[False, True]))
+    assert report.row().reference.tolist() == [1, 0]
+
+
 def test_npy_is_not_trusted(rng):
     good = saved(np.zeros(3))
     for data, named in [
@@ -160,6 +207,8 @@ def test_npy_is_not_trusted(rng):
         (good[:20], "damaged"),
         (saved(np.array(["a"])), "real numbers"),
         (b"PK\x03\x04", "zip"),
+        (archived(), r"\.npz archive"),
+        (b"\x02\0\0\0\0\0\0\0" + b'{"x":{}}', r"\.safetensors"),
     ]:
         with pytest.raises(InputError, match=named):
             read_scores(data)

@@ -1,5 +1,7 @@
 """Optional tools, and the oracles built on them."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,14 @@ from tests.serving import browser_path
 
 def need(module):
     return pytest.importorskip(module, reason=f"{module} is missing: run python3 start.py test")
+
+
+def need_torch():
+    return pytest.importorskip("torch", reason="PyTorch is not installed: .ci/run runs these tests")
+
+
+def need_program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH: .ci/run installs it")
 
 
 def need_browser():

@@ -69,7 +69,7 @@ def check_answer(x: Any, answer: Any, temperature: float = 1.0, axis: int | None
         )
 
     codes = [Code(form, temperature) for form in reversed(FORMATS.values())]
-    return _wrong(mistakes.explanations([seen], codes), seen, temperature, axis)
+    return _wrong(mistakes.plausible(mistakes.explanations([seen], codes)), seen, temperature, axis)
 
 
 def harder_scores(temperature: float) -> str:

@@ -154,23 +154,22 @@ def _explanations(trials: list[_Trial], failed: list[_Trial], form: Format) -> l
     """From every probe if that can be done. A function may branch, so else from those that fail."""
     codes = [Code(f) for f in dict.fromkeys([form, form.wider or form, FLOAT64])]
     answered = [trial for trial in failed if trial.output is not None]
-    for evidence in trials, failed, answered:
-        if not any(trial.output is not None for trial in evidence) and len(trials) == 1:
-            break
-        found = (
-            mistakes.explanations([_observed(t, form) for t in evidence], codes) if evidence else []
-        )
-        if found:
-            return found
+    for evidence in (trials, failed, answered) if len(trials) > 1 else ():
+        observed = [_observed(trial, form) for trial in evidence]
+        if observed and (found := mistakes.explanations(observed, codes)):
+            return mistakes.plausible(found)
     return []
 
 
 def _observed(trial: _Trial, form: Format) -> Observation:
+    """Loose enough for another spelling of a mistake, but never so loose that right code fits."""
     if trial.output is None or trial.output.shape != trial.x.shape:
         return Observation(trial.x, trial.output)
     size = np.nan_to_num(np.abs(trial.output), posinf=0)
-    loose = 0.01 + slack(trial.x, form)  # enough to tell mistakes apart
-    return Observation(trial.x, trial.output, loose * size + 1e-6 + form.smallest_normal)
+    with np.errstate(over="ignore"):  # the output may be near the largest number
+        loose = (0.01 + slack(trial.x, form)) * size + 1e-6 + form.smallest_normal
+    miss = np.inf if trial.right else np.abs(trial.output - softmax(trial.x)).max()
+    return Observation(trial.x, trial.output, np.fmin(loose, miss / 2))
 
 
 def _other_convention(subject: _Subject) -> list[str]:

@@ -147,11 +147,16 @@ def explanations(
         return False
 
     found: list[Explanation] = [(name,) for name in MISTAKES if explains((name,))]
-    if found or not pairs or sum(seen.x.size for seen in observations) > MOST_FOR_PAIRS:
-        return found
-    # A missing shift is the lesser of two mistakes, so it is named second.
-    both = filter(explains, combinations(MISTAKES, 2))
-    return [pair[::-1] if pair[0] == "no-shift" else pair for pair in both]
+    if pairs and not found and sum(seen.x.size for seen in observations) <= MOST_FOR_PAIRS:
+        both = filter(explains, combinations(MISTAKES, 2))
+        # A missing shift is the lesser of two mistakes, so it is named second.
+        found = [pair[::-1] if pair[0] == "no-shift" else pair for pair in both]
+    return found
+
+
+def plausible(found: list[Explanation]) -> list[Explanation]:
+    """A clip's bound can be set to fit much, so it is named only where nothing else fits."""
+    return [names for names in found if "clipped" not in names] or found
 
 
 def in_words(found: Sequence[Explanation]) -> str:

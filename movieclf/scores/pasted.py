@@ -177,6 +177,8 @@ def _without_labels(lines: list[str]) -> tuple[list[str], list[str]]:
         # pandas leaves a blank above its index. Without one, the heading may be a mere title.
         if not headings[-1][0].isalpha() or index == [*map(str, range(len(lines)))]:
             rest = [line.split(cell, 1)[1][1:] for line, cell in zip(lines, index, strict=True)]
+            if "," in headings[-1]:
+                rest = [line.replace(",", ", ") for line in rest]
             return rest, [*notes, "The first column was left out as the index."]
         if all(map(str.isdecimal, index)) and len(set(index)) == len(index) and "." in lines[0]:
             raise InputError(

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from movieclf.core.formats import FLOAT64, Format, named_format
 from movieclf.text.errors import InputError, quoted
@@ -20,7 +21,8 @@ _PLAIN_MARKS = {
 }
 # A console's own marks: colours, code fences and R's places.
 _CONSOLE = re.compile(
-    r"(?m)\x1b\[[\d;]{0,20}m|^ {0,8}```\w{0,20} ?$|`|^ *\[\d+,?\](?= +[-\dIN])|\[,\d+\]"
+    r"(?m)\x1b\[[\d;]{0,20}m|^ {0,8}```\w{0,20} ?$|`"
+    r"|(?:^ {0,9}\[(?:1|\d+,)\]|\n {0,9}\[(?!1\])\d+\])(?= +[-\dIN])|\[,\d+\]"
 )
 _COMMENT = re.compile(r"(?m)(?:^|(?<=\s))# .*")
 _FORMAT = re.compile(
@@ -41,7 +43,12 @@ _QUOTES = re.compile(r"\"|(?<!\d)'|'(?!\d)")
 _LETTER = re.compile(r"[A-DF-Za-df-z]")
 _NUMBER = re.compile(r"(?i)[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|infinity|nan)")
 _NOT_AN_ARRAY = re.compile(r"(?i)(?:size|shape|strides?)\W{0,3}$")
-_ARITHMETIC = re.compile(r"[ )]{0,9}(?:\.?[*/^]{1,2}|[-+] ) ?[\d.(]{1,12}")
+# A dict, or a call's arguments: the array is looked for inside. R's c(1, 2) is an array itself.
+_HOLDS_OTHER_THINGS = re.compile(r"[\[\s]{0,99}\{\s{0,99}[\"']|(?<=\w)(?<!\bc)\(")
+_ARITHMETIC_BEFORE = re.compile(
+    r"(\b(?:log|exp|sqrt)(?=\()|[\d.]+ ?[*/]|(?<![\w-])-(?! )) ?[\w.(]{0,30}$"
+)
+_ARITHMETIC_AFTER = re.compile(r"[ )]{0,9}((?:\.?[*/^]{1,2}|[-+] ) ?[\d.(]{1,12})")
 
 
 @dataclass(frozen=True)
@@ -64,9 +71,8 @@ def find_array(text: str) -> Found:
     names, text = _FORMAT.findall(text), _COMMENT.sub("", text)
     spans = _bracketed(text, "[{", "]}") or _bracketed(text, "(", ")")
     start, end = spans[0] if spans else _bare(text)
-    if spans and (sign := _ARITHMETIC.match(text, end)):
-        operation = quoted(text[end : sign.end()].strip(" )"))
-        raise InputError(f"The {operation} after the numbers is not worked out. Paste its result.")
+    if spans:
+        _refuse_arithmetic(text[:start][-60:], text[end:][:60])
     arrays = [_tidied(text[a:b]) for a, b in spans or [(start, end)]]
     ignored = " … ".join(
         filter(None, (" ".join(part.split()) for part in (text[:start][-200:], text[end:][:200])))
@@ -81,10 +87,18 @@ def find_array(text: str) -> Found:
     return Found(arrays, ignored, None)
 
 
+def _refuse_arithmetic(before: str, after: str) -> None:
+    """To ignore it would be to explain other scores than were meant."""
+    if sign := _ARITHMETIC_BEFORE.search(before) or _ARITHMETIC_AFTER.match(after):
+        raise InputError(
+            f"The {quoted(sign[1])} by the numbers is not worked out. Paste its result."
+        )
+
+
 def _bracketed(text: str, openers: str, closers: str) -> list[tuple[int, int]]:
     """Where the outermost brackets that hold mostly numbers are. A lone number yields to more."""
     found: list[tuple[int, int]] = []
-    for start, end in _outermost(text, 0, len(text), openers, closers):
+    for start, end in _outermost(text, openers, closers):
         if found and not text[found[-1][1] : start].strip(", \t\n"):  # the next row
             found[-1] = found[-1][0], end
         elif _is_mostly_numbers(text[start:end]) and not _NOT_AN_ARRAY.search(
@@ -100,26 +114,19 @@ def _bracketed(text: str, openers: str, closers: str) -> list[tuple[int, int]]:
     return several or found[-1:]
 
 
-def _outermost(
-    text: str, start: int, end: int, openers: str, closers: str
-) -> Iterator[tuple[int, int]]:
-    """A pair that holds named things, such as a dict or a call's arguments, is looked into."""
-    marks = re.compile(f"[{re.escape(openers + closers)}]")
-    named = re.compile(r"\(\s{0,9}[\w.]{1,30}\(|[\[{\s]{0,40}\{\s{0,99}[\"']")
+def _outermost(text: str, openers: str, closers: str) -> Iterator[tuple[int, int]]:
     depth = first = 0
-    for count, mark in enumerate(marks.finditer(text, start, end)):
-        if count > MOST_BRACKETS:
-            break
+    for mark in islice(re.finditer(f"[{re.escape(openers + closers)}]", text), MOST_BRACKETS):
         if mark[0] in closers:
             if depth == 1:
                 yield first, mark.end()
             depth = max(0, depth - 1)
-        elif depth or not (
-            named.match(text, mark.start()) or re.match(r"\{\s*[\"']", text[mark.start() :][:99])
-        ):
-            first, depth = first if depth else mark.start(), depth + 1
+        elif depth:
+            depth += 1
+        elif not _HOLDS_OTHER_THINGS.match(text, mark.start()):
+            first, depth = mark.start(), 1
     if depth:
-        yield first, end
+        yield first, len(text)
 
 
 def _bare(text: str) -> tuple[int, int]:

@@ -42,7 +42,7 @@ NOT_DATA = (
 
 # Each clue narrows the candidates to those of which it holds, if there are any.
 CLUES = (
-    Rule("its values repeat", lambda c, _: c.repeats or c.has_blanks),
+    Rule("its values repeat", lambda c, _: len(c.distinct) < len(c.cells)),
     Rule("of its name", lambda c, _: c.is_called(GENRE_NAMES)),
     Rule("it is also given as a number", lambda c, every: any(o.numbers(c) for o in every)),
     Rule(
@@ -63,7 +63,9 @@ def genre_candidates(free: Sequence[Column], numbers_too: bool) -> list[Column]:
         after = next((c.index for c in free if c.numeric), 0)
         late = (c for c in free if c.index > after and not c.numeric and c.name not in TITLE_NAMES)
         found = {c for c in late if 2 <= len(c.distinct) <= len(c.known) <= TOO_FEW_TO_REPEAT}
-    if numbers_too and not any(c.repeats or len(c.known) <= TOO_FEW_TO_REPEAT for c in named):
+    if numbers_too and not any(
+        len(c.distinct) < max(len(c.cells), TOO_FEW_TO_REPEAT) for c in named
+    ):
         numeric = [c for c in free if c.numeric]
         edges = [c for c in numeric[-1:] + numeric[:1] if c.classes and len(numeric) > 1]
         found |= {*([] if found else edges[:1]), *(c for c in free if c.classes == [0, 1])}

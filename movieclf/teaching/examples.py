@@ -18,7 +18,7 @@ class Example:
     @property
     def text(self) -> str:
         """The format is part of the numbers, as in a paste: it is not the viewer's choice."""
-        return f"{self.x}  # {self.dtype}"
+        return f"{self.x}\n# {self.dtype}"
 
 
 EXAMPLES = {
@@ -30,7 +30,7 @@ EXAMPLES = {
             "-2, 1, 3",
             "float32",
             "x / sum(x) also sums to 1, and needs no exp. What does it give for -2, 1, 3?",
-            "[-1, 0.5, 1.5], which are not probabilities. exp makes every term positive and keeps "
+            "-100%, 50% and 150%: no probabilities. exp makes every term positive and keeps "
             "the order: softmax gives 0.6%, 11.8% and 87.6%.",
             by_sum=True,
         ),

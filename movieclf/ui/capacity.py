@@ -9,8 +9,9 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache, partial
 
 import pyarrow as pa
 from streamlit import runtime
@@ -26,8 +27,8 @@ GRACE = 3  # looks that a viewer may be away for, as on a poor connection
 
 _claims: dict[object, int] = {}
 _ledger = threading.Lock()  # held for an addition only, never during the work
-_owners: weakref.WeakKeyDictionary[Session, str] = weakref.WeakKeyDictionary()
-_patrol = threading.Thread(target=lambda: _free_the_absent(), daemon=True)
+# Each viewer who holds a file, and how to tell whether they are still connected.
+_owners: weakref.WeakKeyDictionary[Session, Callable[[], bool]] = weakref.WeakKeyDictionary()
 
 
 class Full(InputError):
@@ -51,9 +52,8 @@ def hold(thing: object, size: int, session: Session) -> None:
     weakref.finalize(thing, _claims.pop, _claim(size))
     if runtime.exists() and (context := get_script_run_ctx()):
         with _ledger:
-            _owners[session] = context.session_id
-            if not _patrol.is_alive():
-                _patrol.start()
+            _owners[session] = partial(runtime.get_instance().is_active_session, context.session_id)
+            _start_the_patrol()
 
 
 def claimed() -> int:
@@ -80,23 +80,28 @@ def _claim(size: int) -> object:
     return ticket
 
 
-def _free_the_absent() -> None:
+@cache
+def _start_the_patrol() -> None:
     """Streamlit itself keeps a viewer's state until another viewer connects."""
-    absences: dict[str, int] = {}
-    while runtime.exists():
-        time.sleep(PATROL)
-        absences = _look(absences)
+
+    def patrol() -> None:
+        absences: dict[int, int] = {}
+        while True:
+            time.sleep(PATROL)
+            absences = _free_the_absent(absences)
+
+    threading.Thread(target=patrol, daemon=True).start()
 
 
-def _look(absences: dict[str, int]) -> dict[str, int]:
+def _free_the_absent(absences: dict[int, int]) -> dict[int, int]:
+    """Takes, and gives back, the number of looks for which each session has been away."""
     with _ledger:
-        is_here = runtime.get_instance().is_active_session
-        away = {session: name for session, name in _owners.items() if not is_here(name)}
-        gone = [session for session, name in away.items() if absences.get(name, 0) >= GRACE]
+        away = [session for session, is_here in _owners.items() if not is_here()]
+        gone = [session for session in away if absences.get(id(session), 0) >= GRACE]
         for session in gone:
             del _owners[session]
     for session in gone:
         session.forget()
     if gone:
         release()
-    return {name: absences.get(name, 0) + 1 for name in away.values()}
+    return {id(session): absences.get(id(session), 0) + 1 for session in away}

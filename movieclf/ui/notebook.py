@@ -24,6 +24,7 @@ def as_html(report: Report) -> str:
         "width": 560,
         "height": chart.height,
         "background": "white",
+        "params": [{"name": "bars", "value": None}],  # nothing is dragged here
     }
     drawn = alt.LayerChart.from_dict(spec, validate=False).to_html(
         fullhtml=False, requirejs=True, output_div=f"movieclf-{secrets.token_hex(4)}"

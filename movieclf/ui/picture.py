@@ -166,8 +166,9 @@ class Painter:
         }
 
     def _formulas(self, b: float) -> list[str]:
-        x = "x + b" if b else "x"
-        return [f"({x}) / sum({x})" if self.by_sum else f"softmax({x})", "softmax(x − max)"]
+        plain = "(x + b) / sum(x + b)" if b else "x / sum(x)"
+        naive = "softmax(x + b)" if b else "softmax(x)"
+        return [plain if self.by_sum else naive, "softmax(x − max)"]
 
 
 def _label(p: float, certain: bool) -> str:

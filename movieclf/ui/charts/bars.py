@@ -70,10 +70,10 @@ def _design() -> dict[str, Any]:
         outline=live("truths", "truth"),
         reading="datum.panel + ': ' + datum.name + ' ' + datum.says",
     )
-    strip: dict[str, Any] = {"y": down(0.5), "y2": down(0.88), "cornerRadius": 3}
+    strip: dict[str, Any] = {"y": down(0.52), "y2": down(0.92), "cornerRadius": 3}
     start = across("datum.zero")
-    font = alt.ExprRef("min(0.36 * height / datum.rows, datum.room * width / 12.5)")
-    line: dict[str, Any] = {"y": down(0.4), "baseline": "alphabetic", "fontSize": font}
+    font = alt.ExprRef("min(0.38 * height / datum.rows, datum.room * width / 11)")
+    line: dict[str, Any] = {"y": down(0.42), "baseline": "alphabetic", "fontSize": font}
     layers = (
         base.mark_rect(x=across("0"), x2=across("1"), color=MUTED, opacity=0.12, **strip),
         base.mark_rect(x=start, x2=across("datum.zero + datum.shown"), **strip).encode(
@@ -105,4 +105,6 @@ def _design() -> dict[str, Any]:
             **line,
         ).encode(text="says:N", description="reading:N"),
     )
-    return finished(alt.layer(*layers), following("bars"))
+    edges = {"top": 0, "bottom": 1, "left": 1, "right": 1}
+    chart = alt.layer(*layers, padding=edges, autosize={"type": "none", "contains": "padding"})
+    return finished(chart, following("bars"))
