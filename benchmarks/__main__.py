@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 from importlib.metadata import version
 
-SECTIONS = ("library", "learning", "commands", "page", "load")
+SECTIONS = ("library", "learning", "watching", "commands", "page", "load")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")

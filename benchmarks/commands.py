@@ -10,6 +10,11 @@ from tempfile import TemporaryDirectory
 from benchmarks.common import MemoryWatch, duration, films, race, report, versus, vocabulary
 
 PEER = Path(__file__).with_name("peer_classify.py")
+HAND_IN = """import numpy as np
+def softmax(x):
+    e = np.exp(x - {shift})
+    return e / e.sum(-1, keepdims=True)
+"""
 
 
 def run() -> None:
@@ -42,7 +47,11 @@ def _classify(folder: Path) -> Iterator[list[str]]:
 def _others(folder: Path) -> Iterator[list[str]]:
     for size in 3, 128_256:
         (folder / f"{size}.txt").write_text(vocabulary(size))
+    hand_ins = [folder / f"student_{n}.py" for n in range(30)]
+    for n, path in enumerate(hand_ins):
+        path.write_text(HAND_IN.format(shift=("x.max()", "0", "x.max(-1, keepdims=True)")[n % 3]))
     commands = {
+        "check, 30 files": ["check", *hand_ins],
         "--help": ["--help"],
         "explain, 3 values": ["explain", folder / "3.txt"],
         "explain, 128,256 values": ["explain", folder / "128256.txt", "--dtype", "float16"],

@@ -12,7 +12,7 @@ import movieclf
 from benchmarks.common import duration, race, report, versus, vocabulary
 
 VALUES = 4_000_000
-CLASSES = (2, 3, 10, 30, 100, 1000, 50_000)
+CLASSES = (2, 3, 10, 30, 100, 700, 32_000)
 FUNCTIONS = ("softmax", "log_softmax", "logsumexp")
 
 
@@ -61,7 +61,7 @@ def _torch() -> Iterator[list[str]]:
     import torch
 
     for dtype in "float32", "float64":
-        for classes in 2, 3, 10, 1000:
+        for classes in 2, 3, 10, 700:
             x = _scores(dtype, classes)
             peer = partial(torch.softmax, torch.from_numpy(x), -1)
             yield [

@@ -15,7 +15,7 @@ from benchmarks.viewer import Viewer, connection
 from tests.serving import STREAMLIT_RUN, Server, serve
 
 VIEWERS = 30
-TABLE, SCORES = "Or train on your own table", "Or open a .npy or text file"
+TABLE, SCORES = "Or open your own table, or a saved model", "Or open a .npy or text file"
 # The tab, the field that is edited, and what only this viewer's own edit makes the page show.
 ROLES = (
     ("", "Fight scenes", float, ">{}<"),
@@ -27,6 +27,14 @@ ROLES = (
 def run() -> None:
     report(["Load", "Median wait", "95th percentile", "Memory before", "after", "peak"], _class())
     report(["Input", "Wait", "Sent back", "Peak memory", "Result"], _limits())
+    header = [
+        "24 viewers upload",
+        "Accepted",
+        "Peak memory",
+        "Once they left",
+        "A bystander's wait",
+    ]
+    report(header, _crowd())
 
 
 def _server() -> AbstractContextManager[Server]:
@@ -73,6 +81,43 @@ def _class() -> Iterator[list[str]]:
         yield row("20 more", uploads)
 
 
+def _crowd() -> Iterator[list[str]]:
+    """Tables near the limits, three at a time, while one more viewer keeps editing."""
+
+    def uploads(table: bytes) -> bool:
+        viewer = Viewer(stack.enter_context(connection(server.url)), server.url, "tab=train")
+        viewer.upload(TABLE, "films.csv", table)
+        return "no room" not in viewer.shown
+
+    long = films(166_000)
+    tables = {
+        "166,000 × 12, 25 MB": long.assign(title=long["title"] + "." * 107),
+        "499,000 × 4": films(499_000, 2),
+        "9,800 × 202, 100 genres": films(9800, 200, 100),
+    }
+    for name, table in tables.items():
+        data = table.to_csv(index=False).encode()
+        with (
+            _server() as server,
+            connection(server.url) as socket,
+            MemoryWatch(server.pid) as memory,
+        ):
+            bystander, waits = Viewer(socket, server.url, "tab=train"), []
+            with ExitStack() as stack, ThreadPoolExecutor(3) as pool:
+                accepted = [pool.submit(uploads, data) for _ in range(24)]
+                while not all(one.done() for one in accepted):
+                    waits.append(bystander.edit("fights", float(len(waits))))
+                    time.sleep(0.2)
+            time.sleep(30)
+            sizes = (f"{size:.0f} MB" for size in (memory.peak, memory.now()))
+            yield [
+                name,
+                str(sum(one.result() for one in accepted)),
+                *sizes,
+                f"at most {duration(max(waits))}",
+            ]
+
+
 def _limits() -> Iterator[list[str]]:
     def csv(*shape: int, padding: int = 0) -> bytes:
         table = films(*shape)
@@ -102,6 +147,7 @@ def _limits() -> Iterator[list[str]]:
         "CSV, 499,000 × 4": ("f.csv", lambda: csv(499_000, 2)),
         "CSV, 9,800 × 202, 100 genres": ("f.csv", lambda: csv(9800, 200, 100)),
         "CSV, 499,000 × 4, half the rows short": ("f.csv", lambda: short_rows(499_000)),
+        "CSV, 1,990 × 991": ("f.csv", lambda: csv(1990, 989)),
         "CSV, 6,000,000 × 2": ("f.csv", lambda: b"1,2\n" * 6_000_000),
         "xlsx, 166,000 × 12": ("f.xlsx", lambda: workbook(166_000)),
     }
@@ -115,7 +161,13 @@ def _limits() -> Iterator[list[str]]:
                 else:
                     wait = viewer.edit("Input vector", data)
         refused = re.search(r"more than|limit is", html.unescape(viewer.shown))
-        result = "refused" if refused else "shown" if '"verdict"' in viewer.shown else "failed"
+        result = (
+            "refused"
+            if refused
+            else "shown"
+            if re.search("ruler|player", viewer.shown)
+            else "failed"
+        )
         yield [
             name,
             duration(wait),

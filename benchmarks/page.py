@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, Page
 
 from benchmarks.common import duration, films, report, versus, vocabulary
-from tests.serving import STREAMLIT_RUN, chromium, edit_cell, serve, settle
+from tests.serving import STREAMLIT_RUN, chromium, grip, serve, settle
 
 HERE = Path(__file__).parent
 CHART = "[data-testid=stVegaLiteChart]"
-STABLE = "[aria-label^='Stable softmax:']"
+STABLE = ".st-key-bars"
 MAP = "[aria-label^='The likeliest genre']"
 MARKS = "svg .role-mark"
 
@@ -23,7 +23,7 @@ WATCH = """([chart, marks]) => {
   const before = look();
   window.waited = new Promise(done => {
     let start;
-    for (const type of ['keydown', 'pointerup', 'change'])
+    for (const type of ['keydown', 'pointerup', 'pointermove', 'change'])
       addEventListener(type, e => { start ??= e.timeStamp }, {capture: true, once: true});
     const observer = new MutationObserver(() => {
       if (start === undefined || ['', before].includes(look())) return;
@@ -84,6 +84,13 @@ def _beside(browser: Browser, ours: str, plain: str) -> Iterator[list[str]]:
     for average in statistics.median, statistics.mean:  # the plain app's waits fall in two groups
         times = map(average, zip(*waits[5:], strict=True))
         yield [f"Enter in a scene count, {average.__name__}", *versus(*times)]
+    plain_edit, page = statistics.median(turn[1] for turn in waits[5:]), pages[STABLE]
+    x, y = grip(page, "Action")
+    moves = [
+        _timed(page, STABLE, lambda n=n: page.mouse.move(x - 8 * (n % 2) - 2, y))
+        for n in range(1, 42)
+    ]
+    yield ["Dragging a count, beside that Enter", *versus(statistics.median(moves), plain_edit)]
     for page in pages.values():
         page.close()
 
@@ -109,11 +116,10 @@ def _edits(browser: Browser, url: str) -> Iterator[list[str]]:
         box = page.locator(MAP).bounding_box()
         spot = box["x"] + 150 + 45 * turn, box["y"] + 100
         page.mouse.move(*spot)
-        return _timed(page, MAP, lambda: page.mouse.click(*spot))
+        return _timed(page, MAP, lambda: (page.mouse.down(), page.mouse.up()))
 
     def edit(turn: int) -> float:
-        cell = edit_cell(page, 0, 260, str(20 + turn))
-        return _timed(page, MAP, lambda: cell.press("Enter"))
+        return _enter(page, "fights, row 2", 20 + turn, MAP)
 
     def upload(rows: int, turn: int) -> float:
         with TemporaryDirectory() as folder:

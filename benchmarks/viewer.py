@@ -41,7 +41,7 @@ class Viewer:
                 if kind == "exception":
                     raise RuntimeError("the page raised an exception")
                 element = getattr(message.delta.new_element, kind)
-                self.shown += getattr(element, "body", "")
+                self.shown += getattr(element, "body", "") + getattr(element, "component_name", "")
                 if getattr(element, "id", "") and hasattr(element, "label"):
                     self.ids[element.label] = element.id
             elif message.HasField("script_finished") and not message.script_finished:

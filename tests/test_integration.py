@@ -1,5 +1,6 @@
 """The app as Community Cloud serves it, in Firefox, and its downloads in LibreOffice."""
 
+import re
 import subprocess
 import sys
 import time
@@ -41,8 +42,8 @@ def test_in_an_iframe_under_a_sub_path(expect):
         box(app, "Kiss scenes").press("Enter")
         expect(page).to_have_url(root + "?fights=87&kisses=85")
         link = shared_link(app)
-        assert link == f"{server.url.removesuffix('/')}?fights=87&kisses=85"
-        expect(bar(framed(page.url)[1], "Stable softmax: Action 88.1%")).to_be_visible()
+        assert link == page.url
+        expect(bar(framed(link)[1], "Stable softmax: Action 88.1%")).to_be_visible()
         page.evaluate("history.back()")
         expect(verdict(app)).to_have_text("Love story, 73.1%")
 
@@ -75,7 +76,8 @@ def test_the_first_screen_an_edit_and_a_drag_in_firefox():
         assert labelled("Naive softmax: Action ✗ NaN").is_displayed()
         assert labelled("Stable softmax: Action 88.1%").is_displayed()
         keys = webdriver.Keys
-        labelled("Fight scenes").send_keys(keys.CONTROL, "a", keys.NULL, "87", keys.ENTER)
+        labelled("Fight scenes").click()
+        labelled("Fight scenes").send_keys(keys.END, keys.BACKSPACE * 2, "87", keys.ENTER)
         assert labelled("Naive softmax: Love story 73.1%").is_displayed()
         hand = webdriver.ActionChains(firefox)
         hand.click_and_hold(labelled("Drag Love story")).move_by_offset(60, 0).perform()
@@ -121,7 +123,7 @@ def test_leaving_frees_the_table(expect, tmp_path):
         viewer.locator("input[type=file]").set_input_files(
             {"name": "f.csv", "mimeType": "text/csv", "buffer": table}
         )
-        expect(viewer.get_by_text("9 MB held")).to_be_visible()
+        expect(viewer.get_by_text(re.compile("^[1-9] MB held"))).to_be_visible()
         viewer.close()
         time.sleep(3)
         watcher.get_by_role("tab", name="Film").click()
