@@ -33,7 +33,7 @@ def component(app, name):
     """The data that one of our scripts is given, or None if it is not on the page."""
     for element in app.get("bidi_component"):
         if element.proto.component_name == name:
-            return json.loads(element.proto.json or element.proto.mixed.json)
+            return json.loads(element.proto.bytes)
     return None
 
 

@@ -1,18 +1,18 @@
 """What both formulas give at every stop of a handle, so that a drag only has to pick a frame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from movieclf.core.arrays import Array
 from movieclf.diagnosis.causes import RIGHT, causes_of
-from movieclf.diagnosis.judge import CHUNK, METHODS, Method, Run, Setup, is_wrong
+from movieclf.diagnosis.judge import CHUNK, METHODS, Run, Setup, is_wrong
 from movieclf.diagnosis.row import Row
 from movieclf.teaching.ruler import FARTHEST, Ruler
 
-MOST_STOPS = 130
-FEWEST_STOPS = 10
+MOST_STOPS = 110
+FEWEST_STOPS = 6
 BUDGET = 300_000  # values traced for one handle: a long row gets fewer stops
 NEARBY = np.arange(-6, 7)  # whole steps either side of a value, for the arrow keys
 NOT_SOFTMAX = "not-softmax"  # the cause of x / sum(x)
@@ -124,24 +124,26 @@ def _repeated(row: Row, values: Array) -> Array:
 
 
 def _frames(row: Row, count: int, varied: Callable[[slice], tuple[Array, Setup]]) -> Frames:
-    def with_rest(p: Array) -> Array:
-        rest = [np.delete(p, row.shown, axis=1).sum(1)] if row.rest_name else []
-        return np.column_stack([p[:, row.shown], *rest])
-
-    def side(scores: Array, truth: Array, setup: Setup, method: Method) -> Iterator[Array]:
-        run = Run(scores, truth, setup, method)
-        yield from (run.steps.shifted[:, row.shown], with_rest(run.steps.probabilities))
-        yield causes_of(run)
-
-    def part(start: int) -> Iterator[Array]:
-        scores, setup = varied(slice(start, start + step))
-        truth = setup.reference(scores)
-        yield from (scores[:, row.shown], np.ravel(setup.b) + np.zeros(len(scores)))
-        yield with_rest(truth)
-        for method in METHODS:
-            yield from side(scores, truth, setup, method)
-
+    """`varied` gives the scores and the setup of a run of frames."""
     step = max(1, CHUNK // len(row.scores))
-    parts = [list(part(start)) for start in range(0, count, step)]
+    parts = [_run(row, *varied(slice(start, start + step))) for start in range(0, count, step)]
     scores, b, truth, *sides = map(np.concatenate, zip(*parts, strict=True))
     return Frames(scores, b, truth, Side(*sides[:3]), Side(*sides[3:]))
+
+
+def _run(row: Row, scores: Array, setup: Setup) -> list[Array]:
+    """The fields of Frames, in order."""
+    hidden = np.ones(len(row.scores), bool)
+    hidden[row.shown] = False
+
+    def with_rest(p: Array) -> Array:
+        rest = [p.sum(1, where=hidden)] if row.rest_name else []
+        return np.column_stack([p[:, row.shown], *rest])
+
+    truth = setup.reference(scores)
+    found = [scores[:, row.shown], np.ravel(setup.b) + np.zeros(len(scores)), with_rest(truth)]
+    for method in METHODS:
+        run = Run(scores, truth, setup, method)
+        steps = run.steps
+        found += [steps.shifted[:, row.shown], with_rest(steps.probabilities), causes_of(run)]
+    return found

@@ -20,10 +20,22 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from movieclf.text.errors import InputError
 from movieclf.ui.session import Session
 
-BUDGET = 360_000_000  # bytes, for all files together, held or being read
+BUDGET = 340_000_000  # bytes, for all files together, held or being read
 SMALL = 2_000_000  # a claim below this is never refused, so a full server still serves a class
 PATROL = 5  # seconds between looks for viewers who have left
 GRACE = 3  # looks that a viewer may be away for, as on a poor connection
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            getattr(ctypes.CDLL(None), function)(*arguments)
+
+
+# Allocators keep what each thread has freed, and every rerun has a new thread. So Arrow uses the
+# system's, and that gives large blocks straight back (-3 is M_MMAP_THRESHOLD).
+pa.set_memory_pool(pa.system_memory_pool())
+_tell_glibc("mallopt", -3, 2 * 2**20)
 
 _claims: dict[object, int] = {}
 _ledger = threading.Lock()  # held for an addition only, never during the work
@@ -61,12 +73,9 @@ def claimed() -> int:
 
 
 def release() -> None:
-    """Give freed memory back to the system. The allocators would keep it for later."""
+    """Give freed memory back to the system. The allocator would keep it for later."""
     gc.collect()
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # only glibc has it
-            ctypes.CDLL(None).malloc_trim(0)
+    _tell_glibc("malloc_trim", 0)
 
 
 def _claim(size: int) -> object:

@@ -1,6 +1,5 @@
 """Naive and stable softmax side by side, for the Film and Vector tabs."""
 
-from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -12,15 +11,13 @@ from movieclf.diagnosis.row import Row
 from movieclf.teaching.worked import CONCLUSION, DERIVATION
 from movieclf.text.errors import InputError
 from movieclf.ui import components, link, markup, session
-from movieclf.ui.picture import Painter
+from movieclf.ui.picture import Picture
 from movieclf.ui.widgets import draw, drawer
 
 DRAGGED = ("fights", "kisses", "b", "t")
 
 
-def picture(painter: Painter, key: Hashable) -> None:
-    """`key` changes whenever the picture would."""
-    drawn = session.memo("picture", key, painter.picture)
+def picture(drawn: Picture) -> None:
     components.mount("ruler", drawn.ruler, _dropped)
     draw(drawn.chart, "bars", stretch=True)
 

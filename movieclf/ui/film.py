@@ -2,13 +2,15 @@
 
 import streamlit as st
 
+from movieclf.core.formats import DEFAULT_FORMAT
 from movieclf.diagnosis.report import Report
+from movieclf.diagnosis.row import Row
 from movieclf.exercise import GENRES
 from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film, film_headline
 from movieclf.teaching.frames import Frames
 from movieclf.text.notation import mark
 from movieclf.ui import comparison, lessons, markup, session
-from movieclf.ui.picture import Painter
+from movieclf.ui.picture import Painter, Picture
 from movieclf.ui.state import MAX_SCENES, State
 from movieclf.ui.widgets import drawer, format_picker, layout, number_box, refusals
 
@@ -16,16 +18,24 @@ FILMS = {f"{f.title}: {f.fights} fights, {f.kisses} kisses": f for f in EXAMPLE_
 COUNTS = {"fights": MAX_SCENES, "kisses": MAX_SCENES}
 
 
+def worked_out(state: State) -> tuple[Report, Row, Picture]:
+    def work() -> tuple[Report, Row, Picture]:
+        report = Report.of(Film(state.fights, state.kisses).counts, dtype, b=state.b)
+        row = report.row(names=GENRES)
+        return report, row, Painter(row, _headlines, COUNTS).picture()
+
+    dtype = state.dtype or DEFAULT_FORMAT.name
+    return session.memo("film", (state.fights, state.kisses, dtype, state.b), work)
+
+
 def show(state: State) -> None:
-    film = Film(state.fights, state.kisses)
-    report = Report.of(film.counts, state.dtype or "float32", b=state.b)
-    row, parts = report.row(names=GENRES), layout()
+    (report, row, picture), parts = worked_out(state), layout()
     with parts.inputs, st.container(key="counts", horizontal=True):
         number_box("Fight scenes", "fights", state.fights)
         number_box("Kiss scenes", "kisses", state.kisses)
     with parts.picture:
         if not (refused := refusals("fights", "kisses", "b")):
-            comparison.picture(Painter(row, _headlines, COUNTS), (film, row.setup))
+            comparison.picture(picture)
             st.html(markup.prose(row.story) if state.present else comparison.story(row))
     with parts.settings:
         _settings(state, report.dtype)

@@ -166,7 +166,7 @@ def _result(state: State, scores: Scores, parts: Layout) -> None:
 def _picture(row: Row, place: str, example: Example | None) -> None:
     by_sum = bool(example and example.by_sum)
     painter = Painter(row, partial(failures, place=place), by_sum=by_sum)
-    comparison.picture(painter, (row, by_sum))
+    comparison.picture(session.memo("picture", (row, by_sum), painter.picture))
 
 
 def _details(state: State, report: Report, row: Row) -> None:

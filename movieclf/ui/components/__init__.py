@@ -3,6 +3,7 @@
 A script lays out the data that it is given and reports what the viewer did. It computes no result.
 """
 
+import json
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -24,7 +25,8 @@ def mount(name: str, data: dict[str, Any], on_message: Callable[[Any], None] | N
 
     component = st.components.v2.component(name, js=_script(name), isolate_styles=False)
     turn = session.current().turns.get(name, 0)
-    component(key=name, data=data | {"turn": turn}, on_message_change=received)
+    text = json.dumps(data | {"turn": turn}, separators=(",", ":"))  # Streamlit would do it twice
+    component(key=name, data=text.encode(), on_message_change=received)
 
 
 @cache

@@ -14,7 +14,8 @@ function make(tag, attributes = {}, ...children) {
 // Streamlit calls a component again with every new `data`. This builds it once, with `start`,
 // and hands each `data` to the function that `start` returns.
 function component(start) {
-  return ({ data, parentElement, setTriggerValue }) => {
+  return ({ data: bytes, parentElement, setTriggerValue }) => {
+    const data = JSON.parse(new TextDecoder().decode(bytes));
     const live = (parentElement.live ??= { sent: 0 });
     live.setTriggerValue = setTriggerValue;
     live.answered = data.turn >= live.sent;
@@ -40,6 +41,9 @@ function listen(root, type, listener) {
 }
 
 // An Altair chart follows these events through a parameter: see charts/__init__.py.
+const told = {};
 function tellCharts(name, detail) {
+  if (!detail && !told[name]) return; // a chart that is at rest need not be drawn again
+  told[name] = detail;
   dispatchEvent(new CustomEvent(`movieclf-${name}`, { detail }));
 }

@@ -63,6 +63,8 @@ export default component(({ root, send, answered }) => {
 
   return (fresh) => {
     data = fresh;
+    // A drag may end with its picture gone, as when another tab is opened at once.
+    if (!document.querySelector(".picture, .player")) document.body.classList.remove("dragging", "scrubbing");
     if (answered()) slide = data.slide;
     if (!list.children.length)
       list.append(...data.titles.map((text, i) =>

@@ -21,8 +21,10 @@ export default component(({ root, send, answered }) => {
     headline.textContent = frame.headline;
     sentence.textContent = frame.sentence;
     status.textContent = slider.ariaValueText = frame.status;
-    document.body.classList.toggle("scrubbing", Number(slider.value) !== data.index);
-    for (const chart of ["map", "bars", "loss"]) tellCharts(chart, { ...frame, epoch: data.epoch });
+    document.body.classList.remove("dragging");
+    const moved = Number(slider.value) !== data.index;
+    document.body.classList.toggle("scrubbing", moved);
+    for (const chart of ["map", "bars", "loss"]) tellCharts(chart, moved ? { ...frame, epoch: data.epoch } : null);
   }
 
   function advance() {

@@ -103,12 +103,12 @@ export default component(({ root, send, answered }) => {
   }
 
   function build() {
-    const row = (name, ...content) => {
+    const row = (kind, name, ...content) => {
       const scale = make("div", { class: "scale" }, ...content);
       const lane = make("div", { class: "lane" }, scale);
-      return { scale, lane, element: make("div", { class: "row" }, make("span", { class: "name" }, ...name), lane) };
+      return { scale, lane, element: make("div", { class: `row ${kind}` }, make("span", { class: "name" }, ...name), lane) };
     };
-    const lanes = data.lanes.map((name) => row([name]));
+    const lanes = data.lanes.map((name) => row("", [name]));
     const dots = data.dots.map(({ lane, hollow, colour }) =>
       lanes[lane].scale.appendChild(make("span", { class: hollow ? "dot hollow" : "dot", style: `--colour: ${colour}` }, make("i"))));
     const zones = ["under", "safe", "over"].map((kind) => make("div", { class: `zone ${kind}` }, make("span")));
@@ -121,7 +121,7 @@ export default component(({ root, send, answered }) => {
         continue;
       }
       const reading = make("i"), handle = make("span", { class: "dot knob" }, reading);
-      const slider = row([track.title], handle);
+      const slider = row("slider", [track.title], handle);
       draggable(handle, slider.lane, track);
       handles[track.field] = { handle, reading };
       sliders.push(slider.element);
@@ -139,7 +139,7 @@ export default component(({ root, send, answered }) => {
       make("div", { class: "ruler" },
         make("div", { class: "zones" }, make("div", { class: "scale" }, ...zones)),
         ...lanes.map(({ element }) => element)),
-      row([], ...ticks).element,
+      row("ticks", [], ...ticks).element,
       ...sliders,
       make("div", { class: "legend" }, make("span", { class: "note" }, data.hint), ...buttons),
       make("div", { class: "heads" }, ...heads.map(({ name, formula, result }) => make("div", {}, name, formula, result))),
