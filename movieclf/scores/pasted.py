@@ -132,17 +132,18 @@ def _shape(items: list[tuple[int, ...]], tokens: list[str]) -> tuple[int, ...]:
     for index, shape in enumerate(items):
         if shape != items[0]:
             _floats(tokens)  # a stray word is the likelier cause, and is named first
-            first, odd = (
-                counted(math.prod(s), "number") + f" in shape {s}" * (len(s) > 1)
-                if s
-                else "no brackets"
-                for s in (items[0], shape)
-            )
             raise InputError(
-                f"Every row must be as long as the others, but row {index} has {odd} "
-                f"and row 0 has {first}."
+                f"Every row must be as long as the others, but row {index} has {_held(shape)} "
+                f"and row 0 has {_held(items[0])}."
             )
     return (len(items), *items[0]) if items else (0,)
+
+
+def _held(shape: tuple[int, ...]) -> str:
+    if not shape:
+        return "no brackets"
+    numbers = counted(math.prod(shape), "number")
+    return f"{numbers} in shape {shape}" if len(shape) > 1 else numbers
 
 
 def _cells(text: str) -> tuple[Array, list[str], str]:
