@@ -288,7 +288,7 @@ def test_places_are_the_users_own_indices(rows, words):
         ([90, 88, 1], "float32", "Subtracting 90 from every score", "elsewhere"),
         ([2049, 2048], "float16", "The shift comes too late", "Stable:"),
         ([inf, inf], "float32", "With several of them", "too late"),
-        ([-110, -100], "float32", "runs out of digits", "0 / 0"),
+        ([-103, -102.5], "float32", "runs out of digits", "0 / 0"),
     ],
 )
 def test_what_matters_is_said(x, dtype, says, never):

@@ -169,7 +169,8 @@ def _observed(trial: _Trial, form: Format) -> Observation:
     with np.errstate(over="ignore"):  # the output may be near the largest number
         loose = (0.01 + slack(trial.x, form)) * size + 1e-6 + form.smallest_normal
     miss = np.inf if trial.right else np.abs(trial.output - softmax(trial.x)).max()
-    return Observation(trial.x, trial.output, np.fmin(loose, miss / 2))
+    last_digits = 4 * form.epsilon * size  # within a right result's slack, so it excuses no miss
+    return Observation(trial.x, trial.output, np.maximum(np.fmin(loose, miss / 2), last_digits))
 
 
 def _other_convention(subject: _Subject) -> list[str]:
