@@ -218,9 +218,9 @@ def test_a_download_has_what_was_typed_without_enter(visit):
     assert b"shift b -7" in downloaded(page, "Markdown with LaTeX")
     box(page, "Row").fill("1")
     assert "Row 1. Both are right" in downloaded(page, "Whole report").decode()
-    page.locator(".top").scroll_into_view_if_needed()
     settle(page)
     page.get_by_test_id("stVegaLiteChart").hover()
+    settle(page)  # the toolbar slides out
     assert downloaded(page, "Download as PNG").startswith(b"\x89PNG")
 
 

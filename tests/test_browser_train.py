@@ -159,3 +159,10 @@ def test_a_doubt_is_answered_and_an_upload_waits_until_cleared(visit, expect):
     expect(verdict(page)).to_contain_text("Test 1: Action")
     settle(page)
     assert page.url.endswith("?tab=train")
+
+
+def test_a_presented_map_takes_most_of_the_screen(visit):
+    page = visit("?tab=train&table=book&present=1", (1024, 768))
+    drawn = page.get_by_test_id("stVegaLiteChart").bounding_box()
+    assert drawn["width"] > 650 and drawn["y"] + drawn["height"] < 768
+    assert box(page, "kisses").bounding_box()["x"] < drawn["x"]

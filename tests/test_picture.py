@@ -183,6 +183,12 @@ def test_the_ring_marks_the_chosen_one_of_equal_films_and_titles_show():
         ]
 
 
+def test_the_titles_of_close_films_stand_on_their_free_sides():
+    text = "title,a,b,genre\nP,50,50,x\nQ,50,47,x\nR,50,44,x\nS,0,0,y\nT,100,100,y"
+    sides = [(f["right"], f["above"]) for f in rows(scene(text).map, "films")]
+    assert sides[:3] == [(0, 1), (1, 0), (0, -1)]
+
+
 def test_genres_keep_their_colours_and_twelve_are_distinct():
     assert genre_colours(["Action", "Comedy", "Love story"]) == (PALETTE[0], PALETTE[2], PALETTE[1])
     assert len(set(genre_colours([f"g{i}" for i in range(12)]))) == 12

@@ -25,7 +25,10 @@ MAX_UPLOAD = 25 * 2**20
 
 @dataclass(frozen=True)
 class Layout:
-    """A phone shows these in order. A wide screen has inputs and settings on the left."""
+    """A phone shows these in order. A wide screen has inputs and settings on the left.
+
+    The style sheet places them by their order, so only the last ones may stay empty.
+    """
 
     inputs: DeltaGenerator
     picture: DeltaGenerator

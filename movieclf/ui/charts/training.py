@@ -71,6 +71,11 @@ def map_chart(
     else:
         ring = [chosen[across.column], y[0] if flat else chosen[up.column]]
     titles = [table.title(film) for film in films]
+    titled = len(films) <= MOST_TITLED
+    shares = [
+        (at - side.low) / (side.high - side.low) for at, side in zip(drawn, sides, strict=True)
+    ]
+    aside = _title_sides(shares[0] + 1j * shares[1]) if titled else np.zeros(len(films), complex)
     names = table.columns[across.column], "" if flat else table.columns[up.column]
     labels = dict(zip(genres, _legend_labels(genres), strict=True))
     data = {
@@ -87,7 +92,9 @@ def map_chart(
             y=drawn[1],
             film=[float(film) for film in films],
             title=titles,
-            caption=titles if len(films) <= MOST_TITLED else [""] * len(films),
+            caption=titles if titled else [""] * len(films),
+            right=aside.real,
+            above=aside.imag,
             counts=[
                 ", ".join(f"{n} {number(v, 6)}" for n, v in zip(names, spot, strict=True) if n)
                 for spot in zip(x, y, strict=True)
@@ -118,6 +125,24 @@ def _fanned_out(x: Array, y: Array) -> Array:
         seen[spot] += 1
     nudge: Array = 0.03 * np.sqrt(turns / max(3, turns.max())) * np.exp(2.4j * turns)
     return nudge
+
+
+def _title_sides(spots: Array) -> Array:
+    """For each film in turn, the side with the most room: 1 is right and 1j above.
+
+    Spots are shares of the map. A title takes about a twelfth of its width and a twentieth of
+    its height.
+    """
+    sides = np.array([1j, 0.6, -0.6, -1j])  # to the middle of the title
+    spots = spots.real * 12 + spots.imag * 20j
+    taken = spots.copy()
+    for spot in spots:
+        places = spot + sides
+        room = np.abs(places[:, None] - taken).min(1).round(6)
+        inside = (np.abs(places.real - 6) < 6) & (np.abs(places.imag - 10) < 10)
+        taken = np.append(taken, places[(room + inside).argmax()])
+    chosen: Array = (taken[len(spots) :] - spots).round()
+    return chosen
 
 
 @lru_cache(maxsize=32)
@@ -170,7 +195,13 @@ def _map_design(
         size=1.3 * size, shape="diamond", fill=PAPER, **style
     )
     captions = films.mark_text(
-        dy=-font, fontSize=font - 2, color=INK, limit=7 * font, cursor="pointer"
+        dx=alt.ExprRef(f"datum.right * {font}"),
+        dy=alt.ExprRef(f"datum.above * {-1.3 * font}"),
+        align=alt.ExprRef("['right', 'center', 'left'][datum.right + 1]"),
+        fontSize=font - 2,
+        color=INK,
+        limit=7 * font,
+        cursor="pointer",
     )
     ring = source("chosen").mark_point(size=5 * size, color=INK, strokeWidth=2.5, opacity=1)
     layers = plane, ring.encode(x="x:Q", y="y:Q"), captions.encode(text="caption:N"), known, unknown

@@ -37,9 +37,10 @@ def chooser(state: State) -> None:
     chosen = session.showing(f"table {titles.get(UPLOAD)}", table, _take_from_the_shelf)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox("Table", list(titles), format_func=titles.__getitem__, **chosen)
-        if state.films:
+        if state.films and not state.present:
             st.button("Clear" if table == UPLOAD else "Undo all edits", on_click=_discard)
-    uploader("Or open your own table, or a saved model", "table file", _open)
+    if not state.present:
+        uploader("Or open your own table, or a saved model", "table file", _open)
 
 
 def table(state: State, study: Study, failed: bool) -> None:

@@ -28,9 +28,8 @@ MOST_BOXES = 12  # more counts than this wait in a drawer
 
 def show(state: State) -> None:
     study, parts = source.study_of(state), layout("layout" if state.present else "layout-table")
-    if not state.present:
-        with parts.inputs:
-            source.chooser(state)
+    with parts.inputs:
+        source.chooser(state)
     scene = None
     with parts.picture:
         with st.container():
