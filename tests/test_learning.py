@@ -1,5 +1,6 @@
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -54,11 +55,11 @@ def test_the_optimum_is_scikit_learns(genres, rows, rng, monkeypatch, fixed_c):
     assert_allclose(model.predict_proba(counts), expected, atol=2e-4)
 
 
-@pytest.mark.parametrize("signal", [0, 1, 4])
-def test_the_penalty_is_where_laplaces_evidence_peaks(signal, rng):
+@pytest.mark.parametrize(("signal", "bias"), [(0, 0), (1, 0), (4, 0), (2, 5)])
+def test_the_penalty_is_where_laplaces_evidence_peaks(signal, bias, rng):
     """For two genres the Hessian is small enough to take whole, at scikit-learn's optimum."""
     f = rng.normal(0, 1, (150, 4))
-    truth = (f @ rng.normal(0, signal, 4) + rng.logistic(size=150) > 0).astype(int)
+    truth = (f @ rng.normal(0, signal, 4) + rng.logistic(size=150) > bias).astype(int)
     inputs = np.vstack([f.T, np.ones(150)])
     chosen = evidence.best_c(inputs, truth, 2)
     peer = need("sklearn.linear_model").LogisticRegression(C=chosen, tol=1e-10).fit(f, truth)
@@ -73,6 +74,34 @@ def test_the_penalty_is_where_laplaces_evidence_peaks(signal, rng):
         )
 
     assert max(np.geomspace(1e-3, 1e3, 2000), key=log_evidence) == pytest.approx(chosen, rel=0.04)
+    # With the bias integrated out. Two genres' weights differ by twice each one's own.
+    of_weights = np.linalg.inv(np.linalg.inv(hessian)[:4, :4])
+    curvatures = evidence._curvatures(inputs, p.T)[-1]
+    assert_allclose(curvatures, 2 * np.linalg.eigvalsh(of_weights), rtol=1e-6)
+
+
+def test_a_columns_range_and_kind_come_from_every_block(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 200)
+    counts = np.tile([[0.0, 0, 5], [1, 1, 5]], (20, 1))
+    counts[30, 0], counts[21, 1], counts[3, 2] = 4, 0.5, -5
+    design = Design.of(counts)
+    assert (design.low.tolist(), design.high.tolist()) == ([0, 0, -5], [4, 1, 5])
+    spreads = np.log1p(counts[:, 0]).std(), 1, 1  # only the true count is left unstretched
+    assert_allclose(design.inputs[:-1].std(1), spreads)
+
+
+def test_a_column_that_differs_only_by_rounding_is_not_stretched():
+    counts = np.array([[-1e9], [np.nextafter(-1e9, 0)]])
+    assert Design.of(counts).scale.tolist() == [1]
+
+
+def test_a_large_table_is_sampled_evenly_within_each_genre():
+    films = labelled(np.zeros((23, 1)), [0.5] * 20 + [True, 1.0, 1])
+    assert films.genres == [1, "0.5"]
+    assert films.spread(5).tolist() == [20, 21, 22, 0, 5, 10, 15]
+    model, _ = by_hand(WEIGHTS)
+    counts = np.repeat(np.arange(6000.0)[:, None], 3, 1)
+    assert_allclose(reasons.Typical.of(model, counts, np.arange(6000)).centre, 2998)
 
 
 def test_on_iris_it_is_surer_than_either_of_scikit_learns_models(rng):
@@ -116,18 +145,28 @@ def test_a_frames_columns_go_by_name_and_its_missing_genres_are_skipped():
 
 def test_overlapping_trainings_leave_blas_as_they_found_it(rng):
     films, pools = labelled(*synthetic(rng, 3000)), need("threadpoolctl")
-    first_in, second_in, first_out = (threading.Event() for _ in range(3))
+    first_in, second_in, during = threading.Event(), threading.Event(), set()
 
-    def first():
-        fit(films, watch=lambda *_: (first_in.set(), second_in.wait(20)))
-        first_out.set()
+    def threads():
+        return {p["num_threads"] for p in pools.threadpool_info() if p["user_api"] == "blas"}
 
-    with pools.threadpool_limits(3, "blas"):
-        (thread := threading.Thread(target=first)).start()
+    def first_step(*_):
+        during.update(threads())
+        first_in.set()
+        second_in.wait(20)
+
+    def elsewhere(change):  # a live thread that has set a limit keeps others from changing it
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(change).result()
+
+    limits = elsewhere(lambda: pools.threadpool_limits(3, "blas"))
+    with ThreadPoolExecutor(1) as worker:  # which outlives both, as a server's would
+        first = worker.submit(fit, films, watch=first_step)
         first_in.wait(20)
-        fit(films, watch=lambda *_: (second_in.set(), first_out.wait(20)))
-        thread.join()
-        assert {p["num_threads"] for p in pools.threadpool_info() if p["user_api"] == "blas"} == {3}
+        fit(films, watch=lambda *_: (second_in.set(), first.result(20)))
+        after = threads()
+    elsewhere(limits.restore_original_limits)
+    assert (during, after) == ({1}, {3})
 
 
 def test_two_films_teach_it_the_exercise_modestly():
@@ -161,7 +200,8 @@ def test_it_says_when_a_film_is_close_or_far_outside():
     assert reasons.headline(model, np.array([5.0, 5])) == "A tie, 50.0%"
     found = [reasons.doubts(model, np.array(film)) for film in ([5, 5], [500, 1], [9, 1])]
     assert found == [["too close to call"], ["far outside the training films"], []]
-    assert model.far_outside([[10, 0], [500, 1], [-50, 1]]).tolist() == [False, True, True]
+    edges = [[19, 1], [19.1, 1], [-8, 1], [-8.1, 1]]  # the range is 1 to 10
+    assert model.far_outside(edges).tolist() == [False, True, False, True]
 
 
 def test_the_working_adds_up_to_the_probabilities():
@@ -170,6 +210,20 @@ def test_the_working_adds_up_to_the_probabilities():
     total = float(bias[2]) + sum(float(line[2].split("= ")[1]) for line in terms)
     assert total == pytest.approx(float(score[2]), abs=0.02)
     assert_allclose(softmax(np.float64(score[2:])), model.predict_proba(film), atol=0.005)
+
+
+def test_the_working_shows_the_largest_terms_and_sums_the_rest():
+    weights = np.column_stack([np.arange(14.0), np.r_[100, np.zeros(13)]])
+    logged, film = np.arange(14) >= 12, np.r_[np.ones(12), 3, -3]
+    model = Model(["a", "b"], [], logged, weights, np.zeros(2), film, film)
+    lines = reasons.working(model, film, model.column_labels, [0, 1])
+    assert lines[1] == ["count 1", "1", "× 0 = 0", "× 100 = 100"]
+    assert lines[-5:-2] == [
+        ["count 13", "log(1 + 3) = 1.39", "× 12 = 16.6", "× 0 = 0"],
+        ["count 14", "−log(1 + 3) = -1.39", "× 13 = -18", "× 0 = 0"],
+        ["2 more", "", "3", "0"],
+    ]
+    assert repr(model) == "Model(genres=['a', 'b'], columns=14)"
 
 
 def test_the_replay_starts_level_falls_and_ends_at_the_model(rng):
@@ -207,6 +261,9 @@ def test_a_click_gives_a_count_with_no_more_digits_than_it_can_mean():
     assert [counts.value_at(share) for share in (0, 0.51, 1)] == [0, 26, 53]
     assert [lengths.value_at(share) for share in (0, 0.3333)] == [-1.15, -0.22]
     assert Span.over(0, np.array([90.0, 100])).low == pytest.approx(89.4)
+    assert Span.over(0, np.array([50.0, 50])).high == 53
+    assert Span.over(0, np.array([0, 5000.0])).value_at(0.51) == 2560
+    assert str(lengths.value_at(0.41)) == "0.0"  # and not -0.0
 
 
 def by_hand(weights, columns=("fights", "jokes", "length")):
@@ -233,6 +290,7 @@ WEIGHTS = [[0.3, 0, -1], [0, 0.2, 0], [0, 1, 0]]
         ([3, 21, 2], [2.1, 0.2, 0], "Comedy, mostly for having only 3 fights."),
         ([0, 21, 2], [3, 0.2, 0], "Comedy, mostly for having 0 fights."),
         ([10, 20, 2.5], [0, 0, 0.5], "Comedy, mostly for its high length, 2.5."),
+        ([10, 20, 3], [0, 0, 1], "Comedy, mostly for its high length, 3."),
         ([30, 5, 2], [6, 3, 0], "Action, mostly for its 30 fights."),
         ([11, 19, 2], [-0.3, -0.2, 0], "Comedy, though no count speaks for it"),
         ([10, 99, 2], [0, 15.8, 0], "99 jokes. It is far outside the training films."),
@@ -251,6 +309,8 @@ def test_the_weightiest_columns_and_the_nearest_films_go_by_each_columns_spread(
     assert reasons.weightiest(model, typical) == [1, 2]
     films = np.array([[20, 0, 0], [0, 20, 0], [0, 0, 3.0]])
     assert reasons.distances(model, np.zeros(3), films, typical).tolist() == [4, 1, 9]
+    assert reasons.distances(model, films[0], films, typical).tolist() == [0, 5, 13]
+    assert reasons.headline(model, np.array([0, 10, 3.0])) == "Drama, 70.5%"
     assert reasons.likeliest(model, np.array([0, 10, 3.0]), 2) == [1, 2]
 
 
@@ -276,11 +336,21 @@ def test_a_damaged_model_is_refused(key, value):
         Model.from_json(json.dumps(json.loads(VERSION_1) | {key: value}))
 
 
+@pytest.mark.parametrize(("key", "value"), [("genres", ["a", "a"]), ("columns", ["fights"])])
+def test_a_model_whose_names_do_not_fit_is_refused(key, value):
+    with pytest.raises(InputError, match=key):
+        Model.from_json(json.dumps(json.loads(VERSION_1) | {key: value}))
+    with pytest.raises(InputError, match="Give a row of 2 counts"):
+        Model.from_json(VERSION_1).predict([1, 2, 3])
+
+
 @pytest.mark.parametrize(
     ("counts", "genres", "named"),
     [
         ([[1], [2]], "aa", 'only "a"'),
         ([[1], [np.nan]], "ab", r"counts\[1, 0\]"),
+        ([[1], [1e101]], "ab", r"counts\[1, 0\]"),
+        ([[-1e101], [1]], "ab", r"counts\[0, 0\]"),
         ([[1], [2]], "abc", "3 genres"),
         (np.ones((2, 201)), "ab", "200"),
         (np.ones((101, 1)), range(101), "100"),
@@ -312,5 +382,13 @@ def test_the_count_rules_ties_score_as_a_coin_toss():
     films = labelled(counts, ["Action"] * 8 + ["romance"] * 4)
     rule = cross_validate(films, ["Kiss scenes", "Fights"]).methods[2]
     assert (rule.name, rule.accuracy, rule.ties) == ("Count rule", 10 / 12, 4)
-    with pytest.raises(InputError, match="Too few films"):
-        cross_validate(films.subset(np.arange(5, 11)), [])
+    assert len(cross_validate(films, ["jokes", "fights"], (done := []).append).methods) == 2
+    assert done == [0.2, 0.4, 0.6, 0.8, 1]
+
+
+@pytest.mark.parametrize(
+    ("genres", "lack"), [("aaabbb", "there are 6"), ("aaaaaaaaab", '"b" has only one')]
+)
+def test_too_few_films_to_measure_are_told_what_is_lacking(genres, lack):
+    with pytest.raises(InputError, match=lack):
+        cross_validate(labelled(np.ones((len(genres), 1)), genres), [])

@@ -46,29 +46,21 @@ def minimum(objective: Objective, start: Array, watch: Watcher | None = None) ->
     return weights_at(end.x)
 
 
-_searches = 0
-_counting, _limits = threading.Lock(), ExitStack()
+_limiting = threading.Lock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The objective shares out a large table itself; BLAS's threads would only fight it.
 
-    The limit holds for the whole process, so the first search in sets it, and the last one out
-    puts back what the first one found.
+    The limit holds for the whole process, and only the thread that set it can lift it. So a search
+    that finds it set leaves it alone, and does not wait.
     """
-    global _searches
-    with _counting:
-        if not _searches:
-            _limits.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-        _searches += 1
-    try:
+    with ExitStack() as undo:
+        if _limiting.acquire(blocking=False):
+            undo.callback(_limiting.release)
+            undo.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
         yield
-    finally:
-        with _counting:
-            _searches -= 1
-            if not _searches:
-                _limits.close()
 
 
 @cache
