@@ -1,25 +1,18 @@
-"""The data behind the live picture and the Train tab's charts: values, and where they are drawn."""
+"""The data behind the live picture: values, and where they are drawn."""
 
-import base64
-import io
 import json
 
 import numpy as np
-import pyarrow as pa
 import pytest
-from PIL import Image
 from scipy.special import softmax
 
 from movieclf import explain
 from movieclf.diagnosis.report import Report
-from movieclf.tables.study import Study, sample_study
-from movieclf.tables.table import read_sheet
 from movieclf.teaching.ruler import Ruler
 from movieclf.text.names import told_apart
-from movieclf.ui.charts import PALETTE, genre_colours
+from movieclf.ui.charts import PALETTE
 from movieclf.ui.picture import Painter
-from movieclf.ui.state import State
-from movieclf.ui.train.scene import Scene
+from tests.tools import rows
 
 COUNTS = {"fights": 10**9, "kisses": 10**9}
 
@@ -27,10 +20,6 @@ COUNTS = {"fights": 10**9, "kisses": 10**9}
 def painted(x, dtype="float32", temperature=1, b=0.0, names=(), **options):
     row = Report.of(x, dtype, temperature, b=b).row(names=names)
     return Painter(row, **options).picture()
-
-
-def rows(chart, name):
-    return pa.ipc.open_stream(chart.data[name]).read_all().to_pylist()
 
 
 def track(picture, field):
@@ -116,6 +105,11 @@ def test_dividing_by_the_sum_is_drawn_with_its_negative_bar():
     assert [bar["label"] for bar in bars] == ["-100.0%", "50.0%", "150.0%"]
     assert [bar["zero"] + bar["share"] for bar in bars] == pytest.approx([0, 0.6, 1])
     assert picture.ruler["frames"]["headline"] == ["x / sum(x) is not the softmax"]
+    assert [bar["truth"] for bar in bars] == pytest.approx(0.4 * softmax([-2, 1, 3]), abs=1e-3)
+    assert (bars[0]["panel"], picture.ruler["frames"]["formulas"][0][0]) == (
+        "Divided by the sum",
+        "x / sum(x)",
+    )
 
 
 def test_a_long_row_shows_its_largest_and_the_rest(rng):
@@ -149,68 +143,49 @@ def test_a_notebook_gets_tables_and_the_chart():
     assert "&lt;b&gt;" in html
 
 
-def scene(text=None, **state):
-    study = Study(read_sheet(text.encode())) if text else sample_study("synthetic")
-    study.results()
-    return Scene(study, State(tab="train", **state))
-
-
-def pixels(url):
-    return np.array(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))))
-
-
-def test_the_map_is_coloured_by_the_likeliest_genre_with_up_at_the_top():
-    view = scene("t,fights,kisses,genre\nA,90,2,Action\nB,3,80,Love story")
-    image = pixels(rows(view.map, "plane")[0]["image"])
-    blue, pink = ([int(colour[i : i + 2], 16) for i in (1, 3, 5)] for colour in PALETTE[:2])
-    assert (image[-1, -1, :3].tolist(), image[0, 0, :3].tolist()) == (blue, pink)
-    assert image[-1, -1, 3] > 2 * image[0, -1, 3]  # surer
-
-
-def test_the_map_opens_on_the_deciding_columns():
-    lines = (f"F{i},{i % 3 + 2},{i % 5 + 2},{9 * (i % 2) + i % 3},{'xy'[i % 2]}" for i in range(30))
-    view = scene("\n".join(["title,a,b,c,genre", *lines]))
-    assert view.sides[1].column == 2
-
-
-def test_the_ring_marks_the_chosen_one_of_equal_films_and_titles_show():
-    text = "title,a,b,genre\nP,5,5,x\nQ,5,5,y\nR,5,5,x\nS,1,9,y"
-    for film in range(3):
-        chart = scene(text, film=film).map
-        films, (ring,) = rows(chart, "films"), rows(chart, "chosen")
-        assert [f["caption"] for f in films if (f["x"], f["y"]) == (ring["x"], ring["y"])] == [
-            "PQR"[film]
+def test_few_classes_get_a_lane_each_and_more_share_two():
+    def dots(picture):
+        return [
+            (dot["lane"], dot["hollow"], dot["labelled"], dot["partner"])
+            for dot in picture.ruler["dots"]
         ]
 
-
-def test_the_titles_of_close_films_stand_on_their_free_sides():
-    text = "title,a,b,genre\nP,50,50,x\nQ,50,47,x\nR,50,44,x\nS,0,0,y\nT,100,100,y"
-    sides = [(f["right"], f["above"]) for f in rows(scene(text).map, "films")]
-    assert sides[:3] == [(0, 1), (1, 0), (0, -1)]
-
-
-def test_genres_keep_their_colours_and_twelve_are_distinct():
-    assert genre_colours(["Action", "Comedy", "Love story"]) == (PALETTE[0], PALETTE[2], PALETTE[1])
-    assert len(set(genre_colours([f"g{i}" for i in range(12)]))) == 12
+    few, many = painted([1, 2], names="AB"), painted([1, 5, 2, 3])
+    assert (few.ruler["lanes"], many.ruler["lanes"]) == (["A", "B"], ["Naive", "Stable"])
+    assert dots(few) == [(0, 0, 1, 2), (1, 0, 1, 3), (0, 1, 1, 0), (1, 1, 1, 1)]
+    assert dots(many) == [(side, side, i == 1, None) for side in (0, 1) for i in range(4)]
+    assert (many.ruler["bars"], painted(np.arange(20)).ruler["bars"]) == (4, 8)
 
 
-def test_the_pushes_the_probabilities_and_the_similar_films():
-    view = scene(at=(2.0, 5.0, 45.0))
-    assert view.player["frames"][0]["sentence"] == "Comedy, mostly for its 45 jokes."
-    _, chart = view.pushes
-    first = rows(chart, "bars")[0]
-    assert (first["name"], first["share"], first["colour"]) == ("jokes 45", 0.5, PALETTE[2])
-    shares = [bar["share"] for bar in rows(view.probabilities, "bars")]
-    assert shares == pytest.approx(view.model.predict_proba([2, 5, 45]))
-    assert scene(at=(4.0, 5.0, 28.0)).similar.startswith("Most similar: C1 (Comedy), ")
-    assert "C1 " not in scene(film=12).similar  # which is C1 itself
+def test_two_panels_share_the_width_and_each_class_has_its_height():
+    chart = painted([1, 2, 3]).chart
+    first, *_, last = rows(chart, "bars")
+    assert (first["left"], first["room"], last["left"]) == pytest.approx((0, 0.475, 0.525))
+    assert chart.height == 3 * 44
 
 
-def test_the_replays_frames_run_from_level_to_the_trained_model():
-    frames = scene(step=0).player["frames"]
-    assert (frames[0]["headline"], frames[0]["lengths"]) == (
-        "A1: A tie, 33.3%",
-        pytest.approx([1 / 3] * 3),
-    )
-    assert frames[-1]["headline"] == scene().player["frames"][0]["headline"]
-    assert pixels(frames[0]["image"])[..., 3].max() < 15 < pixels(frames[-1]["image"])[..., 3].max()
+def test_a_handle_stands_where_exp_receives_its_score():
+    picture = painted([40, 20], b=30.0, counts=COUNTS)
+    action, love = picture.ruler["frames"]["positions"][0][:2]
+    places = [track(picture, field)["position"] for field in ("fights", "kisses", "b")]
+    assert places == pytest.approx([action, love, action], abs=1e-4)
+    fights = track(picture, "fights")
+    assert {39, 41, 19, 21, 57, 58, 59, 60} <= set(fights["values"])  # the wall is at 58.7
+    assert (fights["positions"][-1], fights["text"]) == (pytest.approx(1, abs=0.01), "40")
+    shift = track(picture, "b")
+    assert (shift["text"], shift["texts"][shift["values"].index(29)]) == ("b = 30", "b = 29")
+    assert (shift["positions"][0], shift["positions"][-1]) == pytest.approx((0, 1), abs=0.01)
+    assert [t["field"] for t in picture.ruler["tracks"]] == ["fights", "kisses", "b"]
+
+
+def test_the_temperature_reaches_from_one_class_taking_all_to_no_overflow():
+    found = track(painted([5000, -1e9, 1]), "t")
+    assert (found["values"][0], found["values"][-1]) == (0.01, 5000)
+    assert found["position"] == pytest.approx(np.log(100) / np.log(500_000))
+    assert frame(found, 5000)["results"] == ["✓ right", "✓ right"]
+    assert track(painted([1, 2], temperature=0.123), "t")["values"].count(0.123) == 1
+
+
+def test_a_long_row_gets_fewer_stops():
+    stops = [len(track(painted(np.arange(n) / n), "b")["values"]) for n in (3, 30_000)]
+    assert stops[0] > 110 and 10 <= stops[1] <= 12

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from tests.serving import browser_path
@@ -24,6 +25,11 @@ def need_browser():
     need("playwright")
     if not browser_path():
         pytest.skip("no browser on PATH: install Chromium (apt install chromium) or Chrome")
+
+
+def rows(chart, name):
+    """One of a chart's datasets, as the browser receives it."""
+    return pa.ipc.open_stream(chart.data[name]).read_all().to_pylist()
 
 
 def true_values(function, row, temperature=1):
