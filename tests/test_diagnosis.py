@@ -1,6 +1,5 @@
 import json
 
-import ml_dtypes
 import numpy as np
 import pytest
 import scipy.special
@@ -12,6 +11,7 @@ from movieclf.diagnosis.causes import CAUSES
 from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.steps import step_table
 from movieclf.text.notation import percent, probability_from_log
+from tests.tools import run_snippet
 
 BOTH = object()
 # scores, format, options, naive cause, stable cause, words of the explanation
@@ -93,13 +93,6 @@ def test_any_row_can_be_told_and_marks_one_cell_if_it_fails(rng):
         for method, attempt in report.row().attempts.items():
             cells = [cell for line in step_table(report.row(), attempt).marked() for cell in line]
             assert sum(cell.startswith("✗") for cell in cells) == len(getattr(report, method))
-
-
-def run_snippet(code, x):
-    names = {"np": np, "ml_dtypes": ml_dtypes, "x": np.array(x, float)}
-    with np.errstate(all="ignore"):
-        exec(code, names)
-    return names
 
 
 @pytest.mark.parametrize(

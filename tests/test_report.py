@@ -11,6 +11,7 @@ from movieclf.diagnosis.places import axis_names
 from movieclf.diagnosis.plain_text import as_text
 from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.steps import step_table
+from tests.tools import run_snippet
 
 
 def words(report):
@@ -67,6 +68,12 @@ def test_the_best_fix_stands_before_the_steps_and_the_others_after():
         ([-65504, -inf], "float16", {}, "No score is above the mask, -65504"),
         ([-6e4, 2049, 2048], "float16", {}, "2049 is stored as 2048"),
         ([-30001, 2049, 2048], "float16", {}, "2049 is stored as 2048"),
+        ([-7e4, 7e4], "float16", {}, "70000 is beyond float16's largest"),
+        ([2052, 2051, 2050], "float16", {}, "2051 is stored as 2052"),
+        ([1016, 1006, 1009], "bfloat16", {"temperature": 3}, "1006 is stored as 1008"),
+        ([0] * 512 + [-inf], "bfloat16", {"sum": "stepwise"}, "ends at 256 instead of 512"),
+        ([99] * 512, "bfloat16", {"sum": "stepwise"}, "large total. Naive: exp(99) is above"),
+        ([1 + 2**-23 + 1e-9, 0], "float32", {}, " 1.0000001 "),
     ],
 )
 def test_the_sentence_fits_the_numbers(x, dtype, options, says):
@@ -128,6 +135,25 @@ def test_fixes_are_joined_only_while_each_mends_more():
         "Clamp to float16's maximum, mask with float16's own minimum and "
         "compute in float32 from the start"
     )
+
+
+def test_the_guard_gives_zeros_to_empty_rows_alone():
+    (guard,) = (fix for fix in explain([[-inf, -inf], [1, -inf]]).fixes if "Guard" in fix.title)
+    assert guard.result.startswith("Mends the whole batch.")
+    assert run_snippet(guard.numpy, [[-inf, -inf], [1, -inf]])["p"].tolist() == [[0, 0], [1, 0]]
+
+
+def test_a_fix_that_leaves_one_nan_says_so():
+    results = {fix.title: fix.result for fix in explain([1000, 0], "float32").fixes}
+    assert results["Compute in float64, with no shift"] == "The row becomes NaN."
+
+
+def test_the_tables_of_a_printed_report_line_up():
+    lines = str(explain([90, 88], "float32")).split("In each format\n")[1].splitlines()
+    assert lines[:2] == [
+        "  Format    Naive            Stable",
+        "  float16   ✗ exp overflows  ✓ right",
+    ]
 
 
 def test_only_fixes_that_suit_the_row_are_offered():

@@ -2,6 +2,7 @@
 
 import shutil
 
+import ml_dtypes
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -32,6 +33,13 @@ def rows(chart, name):
     return pa.ipc.open_stream(chart.data[name]).read_all().to_pylist()
 
 
+def run_snippet(code, x):
+    names = {"np": np, "ml_dtypes": ml_dtypes, "x": np.array(x, float)}
+    with np.errstate(all="ignore"):
+        exec(code, names)
+    return names
+
+
 def true_values(function, row, temperature=1):
     """softmax, log_softmax or logsumexp of one row, in 1,500-bit arithmetic."""
     mp = need("mpmath")
@@ -50,7 +58,7 @@ def true_values(function, row, temperature=1):
 def ulps(found, exact):
     """The largest error, in units of the last place of the true value in `found`'s format."""
     found = np.atleast_1d(found)
-    info = need("ml_dtypes").finfo(found.dtype)
+    info = ml_dtypes.finfo(found.dtype)
     worst = 0
     for value, true in zip(found.astype(float).tolist(), exact, strict=True):
         power = np.frexp(max(abs(float(true)), float(info.smallest_normal)))[1] - 1
