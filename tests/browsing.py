@@ -1,5 +1,7 @@
 """Fixtures and gestures for the tests that use a real browser against a real server."""
 
+from contextlib import contextmanager
+
 import pytest
 
 from tests.serving import chromium, serve, settle
@@ -19,13 +21,14 @@ def expect():
 def site(expect):
     need_browser()
     with serve() as server, chromium() as browser:
-        yield server.url, browser
+        yield server, browser
 
 
 @pytest.fixture
 def visit(site):
     """Open a link as a new viewer. No visit may make an outside request or raise an error."""
-    url, browser = site
+    server, browser = site
+    url = server.url
     pages, faults = [], []
 
     def outside(route):
@@ -47,6 +50,17 @@ def visit(site):
         faults += page.get_by_test_id("stException").all_inner_texts()
         page.close()
     assert not faults
+
+
+@contextmanager
+def stalled(site):
+    """As on a busy host, all that the viewer does meanwhile reaches the server at once."""
+    process = need("psutil").Process(site[0].pid)
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
 
 
 def verdict(page):

@@ -1,10 +1,22 @@
 """The Film and Vector tabs, the lecture and the address, in a real browser."""
 
+import re
 from urllib.parse import quote
 
 import pytest
 
-from tests.browsing import FILMS, bar, box, button, downloaded, enter, shared_link, upload, verdict
+from tests.browsing import (
+    FILMS,
+    bar,
+    box,
+    button,
+    downloaded,
+    enter,
+    shared_link,
+    stalled,
+    upload,
+    verdict,
+)
 from tests.serving import grip, settle
 
 
@@ -83,6 +95,7 @@ def test_one_click_sets_the_best_shift_and_one_resets_it(visit, expect):
     page.get_by_role("tab", name="Film").click()
     expect(bar(page, "Naive softmax: Action ✗ NaN")).to_be_visible()  # that b was the vector's
     page.get_by_role("tab", name="Vector").click()
+    settle(page)  # until the run ends, the Film tab's box is there too
     expect(box(page, "What your code printed for these scores")).to_have_value("nan,nan")
     button(page, "Reset b").click()
     expect(verdict(page)).to_have_text("Naive softmax fails: exp overflows")
@@ -236,3 +249,14 @@ def test_nothing_scrolls_sideways_and_every_chart_is_described(visit, link, widt
     assert page.locator(".pair > div, .stHtml").evaluate_all(spill) == []
     for chart in page.get_by_test_id("stVegaLiteChart").all():
         assert len(chart.get_attribute("aria-label")) > 20
+
+
+def test_a_busy_server_loses_neither_of_two_moves(visit, site, expect):
+    page = visit("?fights=50&kisses=40")
+    with stalled(site):
+        for name in "Action", "Love story":
+            page.get_by_role("slider", name=f"Drag {name}").press("ArrowRight")
+        page.wait_for_timeout(800)
+        button(page, "Present").click()
+        page.wait_for_timeout(100)
+    expect(page).to_have_url(re.compile("fights=51&kisses=41.*present"))

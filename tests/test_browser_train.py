@@ -5,7 +5,17 @@ import io
 from urllib.parse import quote
 
 from movieclf import Model
-from tests.browsing import FILMS, box, button, downloaded, enter, shared_link, upload, verdict
+from tests.browsing import (
+    FILMS,
+    box,
+    button,
+    downloaded,
+    enter,
+    shared_link,
+    stalled,
+    upload,
+    verdict,
+)
 from tests.serving import settle
 from tests.test_link import hundred_films
 
@@ -56,6 +66,28 @@ def test_no_keystroke_of_a_new_row_is_lost(visit):
     lines = table_csv(page).splitlines()
     assert lines[-3:] == [f"{title},60,2,Action" for title in ("Heat", "Ronin", "Speed")]
     assert lines[1].startswith("Film 2,")
+
+
+def test_a_busy_server_loses_no_edit(visit, site):
+    page = visit("?tab=train")
+    for fights in "41", "42", "43", "44":
+        with page.expect_download() as download, stalled(site):
+            box(page, "fights, row 2").fill(fights)
+            button(page, "Table CSV").click(delay=100)
+            page.wait_for_timeout(100)
+        assert f"Example 1,{fights},15" in download.value.path().read_text()
+        settle(page)
+
+
+def test_on_a_busy_server_an_edit_stays_with_its_own_table(visit, site, expect):
+    page = visit("?tab=train")
+    upload(page, FILMS)
+    with stalled(site):
+        box(page, "fights, row 2").fill("41")
+        button(page, "Clear").click(delay=100)
+        page.wait_for_timeout(100)
+    expect(box(page, "title, row 2")).to_have_value("Example 1")
+    assert "Brawl" not in table_csv(page)
 
 
 def test_an_upload_is_kept_whole_by_reload_back_and_share_but_not_by_the_address(visit, expect):

@@ -37,7 +37,9 @@ def finish() -> None:
     held = [(name, mine.held[name]) for name in link.omitted(query) if name in mine.held]
     keep = {one.token: text for name, one in held if (text := _text(name, one.value))}
     if keep or mine.awaited:
-        components.mount("keeper", {"keep": keep, "want": list(mine.awaited.values())}, _found)
+        data = {"keep": keep, "want": list(mine.awaited.values())}
+        key = "finder" if mine.awaited else "keeper"  # or every rerun would carry the answer again
+        components.mount("keeper", data, _found, key)
     if mine.changed and query != st.query_params.to_dict():
         st.query_params.from_dict(query)  # one entry in the browser's history
     mine.touched = mine.changed = False

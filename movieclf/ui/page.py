@@ -17,6 +17,7 @@ VIEWS = {"film": film.show, "vector": vector.show, "train": train.show}
 
 
 def main() -> None:
+    session.read_messages()
     state, mine = history.begin(), session.current()
     if state.tab == "film":  # first, as a pause between elements makes the browser draw twice
         film.worked_out(state)

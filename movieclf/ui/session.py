@@ -38,6 +38,14 @@ class Pending:
 
 
 @dataclass(eq=False)
+class Listener:
+    """What to do with a component's messages."""
+
+    read: Callable[[Any], None]
+    turn: int  # the last one read
+
+
+@dataclass(eq=False)
 class Session:
     state: State = field(default_factory=State)
     # The address
@@ -56,12 +64,12 @@ class Session:
     batch: Study | None = None  # a second file to classify
     slide: int | None = None  # the last one shown
     uploads: int = 0  # an uploader is emptied by giving it a new key
-    turns: dict[str, int] = field(default_factory=dict)  # each component's last message
+    listeners: dict[str, Listener] = field(default_factory=dict)  # by component
     memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def forget(self) -> None:
         """Let go of everything. A viewer who comes back is restored from the address."""
-        vars(self).update(vars(Session(uploads=self.uploads, turns=self.turns)))
+        vars(self).update(vars(Session(uploads=self.uploads, listeners=self.listeners)))
 
 
 def current() -> Session:
@@ -96,6 +104,35 @@ def open_tab(tab: str) -> None:
     update(tab=tab, **session.parked.get(tab, blank))
 
 
+def listen(key: str, read: Callable[[Any], None]) -> int:
+    """Gives the last turn read. What was sent to an earlier session is in the address by now."""
+    sent = max((message["turn"] for message in _outbox(key)), default=0)
+    return current().listeners.setdefault(key, Listener(read, sent)).turn
+
+
+def read_messages() -> None:
+    """Every run starts here, as the run that a message asked for may be stopped by the next."""
+    for key, listener in list(current().listeners.items()):
+        for message in _outbox(key):
+            if message["turn"] > listener.turn:
+                listener.read(message["body"])
+                listener.turn = message["turn"]
+
+
+def after_messages(callback: Callable[..., None]) -> Callable[..., None]:
+    """Messages are about what was on the screen, so they are read before `callback` replaces it."""
+
+    def call(*arguments: Any) -> None:
+        read_messages()
+        callback(*arguments)
+
+    return call
+
+
+def _outbox(key: str) -> list[dict[str, Any]]:
+    return st.session_state.get(key, {}).get("outbox") or []
+
+
 def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and report what the viewer changes it to.
 
@@ -105,7 +142,7 @@ def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str,
         value = refusal.value
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": after_messages(lambda: on_change(st.session_state[key]))}
 
 
 def bound(name: str) -> dict[str, Any]:

@@ -14,19 +14,15 @@ import streamlit as st
 from movieclf.ui import session
 
 
-def mount(name: str, data: dict[str, Any], on_message: Callable[[Any], None] | None = None) -> None:
+def mount(
+    name: str, data: dict[str, Any], on_message: Callable[[Any], None] | None = None, key: str = ""
+) -> None:
     """Messages are numbered, and `turn` tells the script the last one that this data reflects."""
-
-    def received() -> None:
-        if message := st.session_state[name].get("message"):
-            session.current().turns[name] = message["turn"]
-            if on_message:
-                on_message(message["body"])
-
+    key = key or name
+    turn = session.listen(key, on_message) if on_message else 0
     component = st.components.v2.component(name, js=_script(name), isolate_styles=False)
-    turn = session.current().turns.get(name, 0)
     text = json.dumps(data | {"turn": turn}, separators=(",", ":"))  # Streamlit would do it twice
-    component(key=name, data=text.encode(), on_message_change=received)
+    component(key=key, data=text.encode(), on_outbox_change=session.read_messages)
 
 
 @cache

@@ -13,19 +13,20 @@ function make(tag, attributes = {}, ...children) {
 
 // Streamlit calls a component again with every new `data`. This builds it once, with `start`,
 // and hands each `data` to the function that `start` returns.
+// A message stays in the outbox until it is answered: a busy server skips reruns, and their triggers.
 function component(start) {
-  return ({ data: bytes, parentElement, setTriggerValue }) => {
+  return ({ data: bytes, parentElement, setStateValue }) => {
     const data = JSON.parse(new TextDecoder().decode(bytes));
-    const live = (parentElement.live ??= { sent: 0 });
-    live.setTriggerValue = setTriggerValue;
-    live.answered = data.turn >= live.sent;
+    const live = (parentElement.live ??= { sent: 0, outbox: [] });
+    live.setStateValue = setStateValue;
+    live.outbox = live.outbox.filter(({ turn }) => turn > data.turn);
     live.show ??= start({
       root: parentElement.appendChild(make("div")),
-      answered: () => live.answered,
+      answered: () => !live.outbox.length,
       send(body) {
         live.sent = Math.max(Date.now(), live.sent + 1);
-        live.answered = false;
-        live.setTriggerValue("message", { turn: live.sent, body });
+        live.outbox = [...live.outbox, { turn: live.sent, body }];
+        live.setStateValue("outbox", live.outbox);
       },
     });
     live.show(data);

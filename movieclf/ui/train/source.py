@@ -107,6 +107,7 @@ def _try(study: Study) -> None:
         _use(UPLOAD, study)
 
 
+@session.after_messages
 def _answer(genre: str | None) -> None:
     mine = session.current()
     if pending := mine.pending:
@@ -136,6 +137,7 @@ def _use(table: str, study: Study | None) -> None:
     session.update(table=table, films=study, film=None, at=None, axes=None, step=None)
 
 
+@session.after_messages
 def _discard() -> None:
     mine = session.current()
     table = State.table if mine.state.table == UPLOAD else mine.state.table
