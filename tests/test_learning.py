@@ -198,6 +198,8 @@ def test_tiny_negative_offset_and_huge_values_are_learned_from(column, rng):
 def test_it_says_when_a_film_is_close_or_far_outside():
     model = train([[10, 1], [1, 10], [5, 5]], ["a", "b", None])
     assert reasons.headline(model, np.array([5.0, 5])) == "A tie, 50.0%"
+    level = reasons.Pushes(0, 1, np.array([1.0, -1]), np.array([True, True]))
+    assert reasons.sentence(model, np.array([5.0, 5]), ["a", "b"], level).startswith("No genre is")
     found = [reasons.doubts(model, np.array(film)) for film in ([5, 5], [500, 1], [9, 1])]
     assert found == [["too close to call"], ["far outside the training films"], []]
     edges = [[19, 1], [19.1, 1], [-8, 1], [-8.1, 1]]  # the range is 1 to 10
@@ -392,3 +394,16 @@ def test_the_count_rules_ties_score_as_a_coin_toss():
 def test_too_few_films_to_measure_are_told_what_is_lacking(genres, lack):
     with pytest.raises(InputError, match=lack):
         cross_validate(labelled(np.ones((len(genres), 1)), genres), [])
+
+
+def test_genres_that_look_like_numbers_stay_text_and_half_named_columns_go_by_place():
+    model = train(pd.DataFrame({"a": [9, 1], 0: [1, 9]}), ["1.0", "nan"])
+    assert list(model.genres) == ["1.0", "nan"]
+    assert list(model.predict(pd.DataFrame({0: [9], "a": [1]}))) == ["1.0"]
+
+
+def test_a_saved_model_with_one_bad_name_is_refused():
+    saved = json.loads(example_model().to_json())
+    saved["columns"][1] = 7
+    with pytest.raises(InputError, match="columns"):
+        Model.from_json(json.dumps(saved))

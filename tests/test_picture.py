@@ -189,3 +189,25 @@ def test_the_temperature_reaches_from_one_class_taking_all_to_no_overflow():
 def test_a_long_row_gets_fewer_stops():
     stops = [len(track(painted(np.arange(n) / n), "b")["values"]) for n in (3, 30_000)]
     assert stops[0] > 110 and 10 <= stops[1] <= 12
+
+
+def test_a_bar_says_100_percent_only_if_the_others_are_masked():
+    labels = [rows(painted([5, low]).chart, "bars")[2]["label"] for low in (-np.inf, -50)]
+    assert labels == ["100%", ">99.9%"]
+
+
+def test_the_ruler_reaches_the_largest_score_as_shifted():
+    picture = painted([0, 100], b=100.0)
+    assert picture.ruler["frames"]["positions"][0][1] < 0.95
+    both_tails = Ruler.of(explain([-9000, 9000]).row())
+    assert both_tails.position(both_tails.knots) == pytest.approx([0, 1 / 6, 5 / 6, 1])
+
+
+def test_a_count_can_reach_the_rulers_end_under_a_shift_down():
+    fights = track(painted([40, 20], b=-50.0, counts=COUNTS), "fights")
+    assert fights["positions"][-1] == pytest.approx(1, abs=0.01)
+
+
+def test_a_temperature_beyond_the_usual_range_widens_it():
+    values = np.array(track(painted([1, 2], temperature=1e6), "t")["values"])
+    assert (values[1:] / values[:-1]).max() < 1.4

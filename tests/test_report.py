@@ -69,6 +69,11 @@ def test_the_best_fix_stands_before_the_steps_and_the_others_after():
         ([-6e4, 2049, 2048], "float16", {}, "2049 is stored as 2048"),
         ([-30001, 2049, 2048], "float16", {}, "2049 is stored as 2048"),
         ([-7e4, 7e4], "float16", {}, "70000 is beyond float16's largest"),
+        ([-7e4, 7e4], "float16", {"temperature": 1e5}, ". 70000 is beyond float16's largest"),
+        ([1, -7e4], "float16", {"temperature": 2e4}, "-70000 is beyond float16's largest"),
+        ([39985, 40010], "float16", {}, "39985 is stored as 40000"),
+        ([2049, 2053.1], "float16", {}, "2049 is stored as 2048"),
+        ([0] * 300 + [2049, 2048], "float16", {}, "2049 is stored as 2048"),
         ([2052, 2051, 2050], "float16", {}, "2051 is stored as 2052"),
         ([1016, 1006, 1009], "bfloat16", {"temperature": 3}, "1006 is stored as 1008"),
         ([0] * 512 + [-inf], "bfloat16", {"sum": "stepwise"}, "ends at 256 instead of 512"),
@@ -128,9 +133,9 @@ def test_a_fix_counts_the_rows_that_it_mends_and_names_the_rest():
 
 
 def test_fixes_are_joined_only_while_each_mends_more():
-    x = [[-inf, -inf], [inf, 0], [2049, 2048], [12, 11]]
+    x = [[12, 11], [-inf, -inf], [inf, 0], [2049, 2048]]
     first = explain(x, "float16").fixes[0]
-    assert first.result.startswith("Mends the whole batch. Row 0 ")
+    assert first.result.startswith("Mends the whole batch. Row 1 ")
     assert first.title == (
         "Clamp to float16's maximum, mask with float16's own minimum and "
         "compute in float32 from the start"
@@ -146,6 +151,16 @@ def test_the_guard_gives_zeros_to_empty_rows_alone():
 def test_a_fix_that_leaves_one_nan_says_so():
     results = {fix.title: fix.result for fix in explain([1000, 0], "float32").fixes}
     assert results["Compute in float64, with no shift"] == "The row becomes NaN."
+
+
+def test_a_division_that_rounds_is_not_blamed_on_the_sum():
+    assert explain(np.full(2_000_000, -5, np.float16)).naive == {"rounding": 1}
+
+
+def test_a_snippet_sums_as_the_report_does():
+    fixes = explain([0] * 512, "bfloat16", sum="stepwise").fixes
+    (wider,) = (fix for fix in fixes if fix.title == "Compute in float32 from the start")
+    assert wider.numpy.endswith("p = e / e.cumsum(axis=-1)[..., -1:]")
 
 
 def test_the_tables_of_a_printed_report_line_up():
@@ -241,7 +256,7 @@ def test_a_batch_opens_on_its_worst_row_unless_one_is_chosen():
 
 @pytest.mark.parametrize(
     ("x", "temperature", "true"),
-    [([900, 0], 1, "≈ 1"), ([1, -inf], 1, "1"), ([2, 1], 0, "1"), ([inf, 1], 1, "1")],
+    [([900, 0], 1, "≈ 1"), ([1, -inf, -inf], 1, "1"), ([2, 1], 0, "1"), ([inf, 1], 1, "1")],
 )
 def test_a_true_probability_is_called_1_only_when_it_is(x, temperature, true):
     row = explain(x, "float64", temperature).row()

@@ -174,3 +174,47 @@ def test_a_push_against_points_left_in_the_rivals_colour():
     assert (first["label"].split()[0], second["label"].split()[0]) == ("for", "against")
     sizes = [float(bar["label"].split()[1]) for bar in (first, second)]
     assert -second["share"] / first["share"] == pytest.approx(sizes[1] / sizes[0], rel=0.03)
+
+
+def test_two_genres_blend_where_they_meet():
+    (line,) = pixels(map_image(np.array([[[1, 0], [0.5, 0.5], [0, 1]]]), "ab")).astype(float)
+    assert line[1, :3] == pytest.approx((line[0, :3] + line[2, :3]) / 2, abs=0.5)
+
+
+def test_the_ring_follows_a_film_whose_counts_were_changed():
+    assert rows(scene(THREE, film=0, at=(20.0, 30.0)).map, "chosen") == [{"x": 20, "y": 30}]
+
+
+def test_a_typical_film_is_the_mean_of_those_trained_on():
+    view = scene(THREE + "\nS,60,1,x")
+    trained_on = view.model.features([[90, 2], [3, 80], [60, 1]])
+    assert view.typical.centre == pytest.approx(trained_on.mean(0))
+
+
+def test_a_saved_model_has_no_step_to_replay():
+    saved = Study(read_sheet(THREE.encode()), model=scene(THREE).model)
+    assert [Scene.fits(saved, State(step=step))["step"] for step in (None, 1)] == [True, False]
+
+
+def test_titles_make_room_by_distance_on_the_map_and_not_in_counts():
+    def first_side(apart):
+        text = f"title,a,b,genre\nP,1050,50,x\nQ,{1050 + apart},55,x\nR,1000,0,y\nS,1100,100,y"
+        first = rows(scene(text).map, "films")[0]
+        return first["right"], first["above"]
+
+    assert (first_side(1), first_side(30)) == ((0, -1), (0, 1))
+
+
+def test_the_legend_has_short_labels_and_a_line_for_every_three():
+    start = "A long name that all share"
+    lines = (f"F{i},{i * i + 2},{9 - i},{start} {i}th" for i in range(4, 8))
+    chart = scene("\n".join(["title,fights,kisses,genre", *lines, "G,1,9,x"])).map
+    labels = [film["genre"] for film in rows(chart, "films")]
+    assert len(set(labels)) == 5 and max(map(len, labels)) <= 18
+    assert chart.height == 340 + 2 * 18
+
+
+@pytest.mark.parametrize(("count", "step"), [("3", 1), ("0.3", 0)])
+def test_only_whole_counts_get_whole_ticks(count, step):
+    plane = scene(f"title,a,b,genre\nP,9,{count},x\nQ,2,7,y").map.spec["layer"][0]
+    assert plane["encoding"]["y"]["axis"]["tickMinStep"] == step

@@ -91,8 +91,7 @@ def _is_mended(p: Array, rows: Array, setup: Setup) -> Array:
 def _outcome(trial: _Trial, rows: Array, setup: Setup, where: Callable[[Array], str]) -> Outcome:
     first, *others = (fix.title_for(setup) for fix in trial.fixes)
     title = listed([first, *(other[0].lower() + other[1:] for other in others)])
-    # The example is a row that still fails, if there is one.
-    index = int((trial.meant if trial.worked else trial.meant & trial.broken).argmax())
+    index = int(trial.meant.argmax())
     row = rounded(rows[[index]], np.float64)
     becomes = _becomes(row, trial.recipe.run(row), setup)
     if len(rows) == 1:

@@ -72,9 +72,7 @@ def map_chart(
         ring = [chosen[across.column], y[0] if flat else chosen[up.column]]
     titles = [table.title(film) for film in films]
     titled = len(films) <= MOST_TITLED
-    shares = [
-        (at - side.low) / (side.high - side.low) for at, side in zip(drawn, sides, strict=True)
-    ]
+    shares = [at / (side.high - side.low) for at, side in zip(drawn, sides, strict=True)]
     aside = _title_sides(shares[0] + 1j * shares[1]) if titled else np.zeros(len(films), complex)
     names = table.columns[across.column], "" if flat else table.columns[up.column]
     labels = dict(zip(genres, _legend_labels(genres), strict=True))
@@ -139,8 +137,7 @@ def _title_sides(spots: Array) -> Array:
     for spot in spots:
         places = spot + sides
         room = np.abs(places[:, None] - taken).min(1).round(6)
-        inside = (np.abs(places.real - 6) < 6) & (np.abs(places.imag - 10) < 10)
-        taken = np.append(taken, places[(room + inside).argmax()])
+        taken = np.append(taken, places[room.argmax()])
     chosen: Array = (taken[len(spots) :] - spots).round()
     return chosen
 
