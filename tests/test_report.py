@@ -274,3 +274,36 @@ def test_each_row_can_have_its_own_temperature():
     x, temperatures = np.array([[1.0, 3], [2, 7]]), np.array([[0.5], [4]])
     found = Setup(temperature=temperatures).reference(x)
     assert found == pytest.approx(softmax(x / temperatures, -1))
+
+
+@pytest.mark.parametrize(
+    ("x", "dtype", "title", "last_line"),
+    [
+        ([90, 88], "float32", "with no shift", "p = z.exp() / z.exp().sum(dim=-1, keepdim=True)"),
+        ([-inf, -inf], "float32", "Guard", "p = p.masked_fill(empty, 0)"),
+        (
+            [0] * 70_000,
+            "float16",
+            "Add up",
+            "p = torch.softmax(z, dim=-1, dtype=torch.float32).to(z.dtype)",
+        ),
+    ],
+)
+def test_a_pytorch_snippet_makes_the_change_in_its_title(x, dtype, title, last_line):
+    (fix,) = (fix for fix in explain(x, dtype).fixes if title in fix.title)
+    assert fix.torch.splitlines()[-1] == last_line
+
+
+def test_of_two_fixes_that_mend_as_much_the_one_for_the_stable_formula_leads():
+    titles = [fix.title for fix in explain([[12, 11], [2049, 2048]], "float16").fixes]
+    assert titles[:2] == ["Compute in float32 from the start", "Subtract the maximum"]
+    titles = [fix.title for fix in explain([[12, 11], [nan, 1], [inf, 1]], "float16").fixes]
+    assert titles[0] == "Clamp to float16's maximum"
+
+
+def test_rounding_is_marked_at_the_probability_that_is_most_off():
+    row = explain([20.5, 20.5, 20], "bfloat16", 0.3).row()
+    stable = row.attempts["stable"]
+    off = np.abs(stable.steps.probabilities - softmax(np.array([20.5, 20.5, 20]) / 0.3))
+    assert (stable.cause.name, stable.culprits.tolist()) == ("rounding", [off.argmax()])
+    assert off.argmax() != 0  # which is the largest probability
