@@ -294,7 +294,7 @@ def test_a_pytorch_snippet_makes_the_change_in_its_title(x, dtype, title, last_l
     assert fix.torch.splitlines()[-1] == last_line
 
 
-def test_of_two_fixes_that_mend_as_much_the_one_for_the_stable_formula_leads():
+def test_the_fix_that_leaves_the_fewest_rows_broken_leads():
     titles = [fix.title for fix in explain([[12, 11], [2049, 2048]], "float16").fixes]
     assert titles[:2] == ["Compute in float32 from the start", "Subtract the maximum"]
     titles = [fix.title for fix in explain([[12, 11], [nan, 1], [inf, 1]], "float16").fixes]
