@@ -260,3 +260,18 @@ def test_a_busy_server_loses_neither_of_two_moves(visit, site, expect):
         button(page, "Present").click()
         page.wait_for_timeout(100)
     expect(page).to_have_url(re.compile("fights=51&kisses=41.*present"))
+
+
+def test_the_title_icon_and_width_outlast_an_edit_and_back(visit):
+    def looks():
+        icon = page.locator("link[rel~=icon]").get_attribute("href")
+        return page.title(), icon, page.locator(".top").bounding_box()["width"]
+
+    page = visit()
+    before = looks()
+    assert before[0] == "movieclf: see softmax break" and before[2] > 1200
+    enter(page, "Fight scenes", "7")
+    assert looks() == before
+    page.go_back()
+    settle(page)
+    assert looks() == before

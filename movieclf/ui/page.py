@@ -21,7 +21,8 @@ def main() -> None:
     state, mine = history.begin(), session.current()
     if state.tab == "film":  # first, as a pause between elements makes the browser draw twice
         film.worked_out(state)
-    st.set_page_config("movieclf: see softmax break", _asset("icon.svg"), "wide")
+    if not mine.touched:  # the browser keeps it, and would lay the page out again to take it anew
+        st.set_page_config("movieclf: see softmax break", _asset("icon.svg"), "wide")
     sheets = ["style.css", "picture.css", *(["present.css"] if state.present else [])]
     st.html(f"<style>{''.join(map(_asset, sheets))}</style>")
     _top_row(state)
