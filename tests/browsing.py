@@ -63,6 +63,28 @@ def stalled(site):
         process.resume()
 
 
+@contextmanager
+def answers_held_back(page):
+    """As on a slow network, the server acts but the page has yet to hear of it."""
+    waiting, holding = [], False
+
+    def relay(socket):
+        socket.connect_to_server().on_message(
+            lambda data: waiting.append((socket, data)) if holding else socket.send(data)
+        )
+
+    page.route_web_socket("**/stream", relay)
+    page.reload()
+    page.wait_for_selector(".top")
+    settle(page, 600)
+    holding = True
+    yield
+    holding = False
+    for socket, data in waiting:
+        socket.send(data)
+    settle(page, 600)
+
+
 def verdict(page):
     return page.locator(".verdict:visible")
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.browsing import (
     FILMS,
+    answers_held_back,
     bar,
     box,
     button,
@@ -275,3 +276,21 @@ def test_the_title_icon_and_width_outlast_an_edit_and_back(visit):
     page.go_back()
     settle(page)
     assert looks() == before
+
+
+def test_a_box_that_is_behind_does_not_undo_a_move(visit):
+    page = visit("?fights=50&kisses=40")
+    with answers_held_back(page):
+        for name in "Action", "Action", "Love story":
+            page.get_by_role("slider", name=f"Drag {name}").press("ArrowRight")
+            page.wait_for_timeout(900)
+    assert page.url.endswith("?fights=52&kisses=41")
+
+
+def test_a_box_that_is_behind_does_not_leave_the_lecture(visit, expect):
+    page = visit("?example=gpt2&present=1")
+    with answers_held_back(page):
+        for _ in range(4):
+            page.keyboard.press("PageUp")
+            page.wait_for_timeout(600)
+    expect(page.locator(".lecture span")).to_have_text("7 of 9")

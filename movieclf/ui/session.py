@@ -106,21 +106,24 @@ def open_tab(tab: str) -> None:
 
 def listen(key: str, read: Callable[[Any], None]) -> int:
     """Gives the last turn read. What was sent to an earlier session is in the address by now."""
-    sent = max((message["turn"] for message in _outbox(key)), default=0)
-    return current().listeners.setdefault(key, Listener(read, sent)).turn
+    return current().listeners.setdefault(key, Listener(read, _last_turn(key))).turn
 
 
 def read_messages() -> None:
-    """Every run starts here, as the run that a message asked for may be stopped by the next."""
+    """Every run starts here, as the run that a message asked for may be stopped by the next.
+
+    With a new message, the unanswered ones before it are read again: the browser sent its boxes
+    as they were before those, and their callbacks have just undone them.
+    """
     for key, listener in list(current().listeners.items()):
-        for message in _outbox(key):
-            if message["turn"] > listener.turn:
+        if (last := _last_turn(key)) > listener.turn:
+            for message in _outbox(key):
                 listener.read(message["body"])
-                listener.turn = message["turn"]
+            listener.turn = last
 
 
 def after_messages(callback: Callable[..., None]) -> Callable[..., None]:
-    """Messages are about what was on the screen, so they are read before `callback` replaces it."""
+    """For a callback that replaces the table, whose last edits must reach it first."""
 
     def call(*arguments: Any) -> None:
         read_messages()
@@ -133,6 +136,10 @@ def _outbox(key: str) -> list[dict[str, Any]]:
     return st.session_state.get(key, {}).get("outbox") or []
 
 
+def _last_turn(key: str) -> int:
+    return max((message["turn"] for message in _outbox(key)), default=0)
+
+
 def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and report what the viewer changes it to.
 
@@ -142,7 +149,7 @@ def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str,
         value = refusal.value
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": after_messages(lambda: on_change(st.session_state[key]))}
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 
 def bound(name: str) -> dict[str, Any]:

@@ -124,6 +124,7 @@ def _dismiss() -> None:
     session.update()
 
 
+@session.after_messages
 def _take_from_the_shelf(name: str) -> None:
     _use(name, session.current().shelf.get(name))
 
