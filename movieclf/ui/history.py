@@ -30,16 +30,24 @@ def begin() -> State:
     return mine.state
 
 
+def keep() -> None:
+    """Hand the browser what the address leaves out, so that it is kept before its result shows.
+
+    For that, the script must be loaded already on the tabs that take files.
+    """
+    mine = session.current()
+    held = [(name, mine.held[name]) for name in link.omitted(mine.query or {}) if name in mine.held]
+    texts = {one.token: text for name, one in held if (text := _text(name, one.value))}
+    if texts or mine.awaited or mine.state.tab != "film":
+        data = {"keep": texts, "want": list(mine.awaited.values())}
+        key = "finder" if mine.awaited else "keeper"  # or every rerun would carry the answer again
+        components.mount("keeper", data, _found, key)
+
+
 def finish() -> None:
     """Write the address. It comes last, as the browser would hold up the result for it."""
     mine = session.current()
     query = mine.query or {}
-    held = [(name, mine.held[name]) for name in link.omitted(query) if name in mine.held]
-    keep = {one.token: text for name, one in held if (text := _text(name, one.value))}
-    if keep or mine.awaited:
-        data = {"keep": keep, "want": list(mine.awaited.values())}
-        key = "finder" if mine.awaited else "keeper"  # or every rerun would carry the answer again
-        components.mount("keeper", data, _found, key)
     if mine.changed and query != st.query_params.to_dict():
         st.query_params.from_dict(query)  # one entry in the browser's history
     mine.touched = mine.changed = False

@@ -31,6 +31,7 @@ def main() -> None:
             st.warning(safe(problem))
     chosen = session.showing("tab", TABS[state.tab], lambda label: session.open_tab(label.lower()))
     tabs = dict(zip(TABS, st.tabs(list(TABS.values()), **chosen), strict=True))
+    history.keep()
     with tabs[state.tab]:
         if mine.awaited:
             st.html(markup.note("Restoring your work…"))
