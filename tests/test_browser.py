@@ -294,3 +294,19 @@ def test_a_box_that_is_behind_does_not_leave_the_lecture(visit, expect):
             page.keyboard.press("PageUp")
             page.wait_for_timeout(600)
     expect(page.locator(".lecture span")).to_have_text("7 of 9")
+
+
+def test_boxes_that_load_after_the_first_move_still_get_their_values(visit, expect):
+    page, late = visit("?fights=12&kisses=10&dtype=float16"), []
+    page.route(re.compile("/(ButtonGroup|NumberInput)[^/]*js"), lambda route: late.append(route))
+    page.reload(wait_until="commit")
+    page.get_by_role("slider", name="Drag Action").press("ArrowRight")
+    expect(page).to_have_url(re.compile("fights=13"))
+    assert len(late) >= 2
+    for route in late:
+        route.continue_()
+    expect(box(page, "Kiss scenes")).to_have_value("10")
+    expect(page.get_by_role("radio", name="float16", exact=True)).to_be_checked()
+    page.go_back()
+    expect(box(page, "Fight scenes")).to_have_value("12")
+    assert page.url.endswith("?fights=12&kisses=10&dtype=float16")

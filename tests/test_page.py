@@ -279,3 +279,10 @@ def test_a_full_server_refuses_an_upload_and_clear_frees_the_table(monkeypatch):
 def test_no_link_gives_a_traceback_even_with_every_drawer_open(query, present):
     app = opened(*DRAWERS, present=present, **query)
     assert headline(app) or app.error
+
+
+def test_a_viewer_who_was_forgotten_is_restored_from_the_address():
+    app = opened(fights=12, kisses=10)
+    app.session_state["session"].forget()
+    app.number_input(key="b").set_value(3).run()
+    assert headline(app) == "Action, 88.1%" and app.number_input(key="fights").value == 12

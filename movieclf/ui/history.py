@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from movieclf.text.errors import InputError
 from movieclf.text.notation import listed
@@ -21,12 +22,12 @@ def begin() -> State:
     """The state for this run: from the address, unless the viewer has used a widget since."""
     mine, query = session.current(), st.query_params.to_dict()
     # The address differs for a new viewer and after Back, but also when an edit overtakes our
-    # last write. Only the last comes with a widget's use after a write: after a Back, a widget
-    # that the browser has yet to reset looks used too.
-    if query != mine.query and not (mine.touched and mine.wrote):
+    # last write. After a Back, a widget that the browser has yet to reset looks used too.
+    went_back = (context := get_script_run_ctx()) and context.is_history_navigation
+    if query != mine.query and (went_back or mine.query is None or not mine.touched):
         _read(query)
     elif mine.changed:
-        mine.query, mine.problems, mine.wrote, mine.awaited = _query(mine.state), [], True, {}
+        mine.query, mine.problems, mine.awaited = _query(mine.state), [], {}
     return mine.state
 
 
@@ -65,7 +66,7 @@ def survives_a_reload(name: str) -> bool:
 def _read(query: dict[str, str]) -> None:
     mine, opened = session.current(), link.decode(query)
     mine.state, mine.problems, mine.query = opened.state, opened.problems, query
-    mine.changed = mine.wrote = False
+    mine.changed = False
     mine.refused, mine.awaited, mine.pending = {}, {}, None
     tokens = dict(zip(link.omitted(query), query.get("held", "").split(","), strict=False))
     lost = []

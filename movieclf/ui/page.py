@@ -17,7 +17,7 @@ VIEWS = {"film": film.show, "vector": vector.show, "train": train.show}
 
 
 def main() -> None:
-    session.read_messages()
+    session.begin()
     state, mine = history.begin(), session.current()
     if state.tab == "film":  # first, as a pause between elements makes the browser draw twice
         film.worked_out(state)
@@ -29,7 +29,7 @@ def main() -> None:
     with st.container():  # always there, so that a message does not move the tabs to a new place
         for problem in mine.problems[:8]:
             st.warning(safe(problem))
-    chosen = session.showing("tab", TABS[state.tab], lambda label: session.open_tab(label.lower()))
+    chosen = session.showing("tab", TABS[state.tab], _open_tab, loads_late=False)
     tabs = dict(zip(TABS, st.tabs(list(TABS.values()), **chosen), strict=True))
     history.keep()
     with tabs[state.tab]:
@@ -38,6 +38,10 @@ def main() -> None:
         else:
             VIEWS[state.tab](state)
     history.finish()
+
+
+def _open_tab(label: str) -> None:
+    session.open_tab(label.lower())
 
 
 def _top_row(state: State) -> None:

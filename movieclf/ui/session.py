@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state.common import user_key_from_element_id
 
 from movieclf.tables.study import Study
 from movieclf.ui.state import State
@@ -50,7 +52,6 @@ class Session:
     state: State = field(default_factory=State)
     # The address
     query: dict[str, str] | None = None  # as last read or written
-    wrote: bool = False  # which of the two
     problems: list[str] = field(default_factory=list)  # in it
     touched: bool = False  # a widget was used since then
     changed: bool = False  # and it changed the state
@@ -64,12 +65,20 @@ class Session:
     batch: Study | None = None  # a second file to classify
     slide: int | None = None  # the last one shown
     uploads: int = 0  # an uploader is emptied by giving it a new key
+    drawn: set[str | None] = field(default_factory=set)  # the widgets that the browser reports
     listeners: dict[str, Listener] = field(default_factory=dict)  # by component
     memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def forget(self) -> None:
         """Let go of everything. A viewer who comes back is restored from the address."""
         vars(self).update(vars(Session(uploads=self.uploads, listeners=self.listeners)))
+
+
+def begin() -> None:
+    """Take in what the browser sent. The run that was asked for it may have been stopped."""
+    if (context := get_script_run_ctx()) and (sent := context.session_state.get_widget_states()):
+        current().drawn = {user_key_from_element_id(widget.id) for widget in sent}
+    read_messages()
 
 
 def current() -> Session:
@@ -110,10 +119,9 @@ def listen(key: str, read: Callable[[Any], None]) -> int:
 
 
 def read_messages() -> None:
-    """Every run starts here, as the run that a message asked for may be stopped by the next.
+    """With a new message, the unanswered ones before it are read again.
 
-    With a new message, the unanswered ones before it are read again: the browser sent its boxes
-    as they were before those, and their callbacks have just undone them.
+    The browser sent its boxes as they were before those, and their callbacks have just undone them.
     """
     for key, listener in list(current().listeners.items()):
         if (last := _last_turn(key)) > listener.turn:
@@ -140,14 +148,18 @@ def _last_turn(key: str) -> int:
     return max((message["turn"] for message in _outbox(key)), default=0)
 
 
-def showing(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+def showing(
+    key: str, value: Any, on_change: Callable[[Any], None], loads_late: bool = True
+) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and report what the viewer changes it to.
 
+    Until its script has loaded, a widget is sent its value at every run, or it would start empty.
     Streamlit keeps a callback after its widget has gone, so none may hold a viewer's table.
     """
     if refusal := current().refused.get(key):
         value = refusal.value
-    if key not in st.session_state or st.session_state[key] != value:
+    unseen = loads_late and key not in current().drawn
+    if unseen or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
