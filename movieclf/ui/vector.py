@@ -127,6 +127,7 @@ def _settings(state: State, scores: Scores | None) -> None:
 
 def _question(example: Example) -> None:
     """The result stays hidden until it is asked for."""
+    st.container()  # as in _result, so that the question takes the last verdict's own place
     st.html(markup.headline("Predict first") + markup.question("", example.question))
     st.button("Show the answer", type="primary", on_click=session.update, kwargs={"reveal": True})
 
