@@ -7,6 +7,7 @@ from urllib.parse import quote
 from movieclf import Model
 from tests.browsing import (
     FILMS,
+    answers_held_back,
     box,
     button,
     downloaded,
@@ -77,6 +78,17 @@ def test_a_busy_server_loses_no_edit(visit, site):
             page.wait_for_timeout(100)
         assert f"Example 1,{fights},15" in download.value.path().read_text()
         settle(page)
+
+
+def test_a_click_that_overtakes_the_new_address_is_not_taken_for_back(visit, expect):
+    page = visit("?tab=train")
+    with page.expect_download() as download, answers_held_back(page):
+        enter(page, "fights, row 2", "41")
+        page.wait_for_timeout(1500)
+        button(page, "Table CSV").click()
+        page.wait_for_timeout(500)
+    assert "Example 1,41,15" in download.value.path().read_text()
+    expect(box(page, "fights, row 2")).to_have_value("41")
 
 
 def test_on_a_busy_server_an_edit_stays_with_its_own_table(visit, site, expect):

@@ -78,6 +78,8 @@ def begin() -> None:
     """Take in what the browser sent. The run that was asked for it may have been stopped."""
     if (context := get_script_run_ctx()) and (sent := context.session_state.get_widget_states()):
         current().drawn = {user_key_from_element_id(widget.id) for widget in sent}
+        if any(widget.trigger_value for widget in sent):  # a button, with or without a callback
+            current().touched = True
     read_messages()
 
 
