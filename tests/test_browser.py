@@ -310,3 +310,21 @@ def test_boxes_that_load_after_the_first_move_still_get_their_values(visit, expe
     page.go_back()
     expect(box(page, "Fight scenes")).to_have_value("12")
     assert page.url.endswith("?fights=12&kisses=10&dtype=float16")
+
+
+def test_a_box_that_is_behind_does_not_undo_a_move_or_a_film_at_the_next_edit(visit):
+    page = visit("?fights=50&kisses=40")
+    with answers_held_back(page):
+        page.get_by_role("slider", name="Drag Action").press("ArrowRight")
+        page.wait_for_timeout(900)
+        enter(page, "Kiss scenes", "7")
+    assert page.url.endswith("?fights=51&kisses=7")
+    enter(page, "Fight scenes", "50")  # now the old value is meant
+    assert page.url.endswith("?fights=50&kisses=7")
+    with answers_held_back(page):
+        page.get_by_role("combobox", name="A film from the exercise").click()
+        page.get_by_role("option", name="Test 1:").click()
+        page.wait_for_timeout(900)
+        page.get_by_role("radio", name="float64").click()
+        page.wait_for_timeout(600)
+    assert page.url.endswith("?fights=78&kisses=15&dtype=float64")

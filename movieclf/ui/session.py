@@ -66,6 +66,7 @@ class Session:
     slide: int | None = None  # the last one shown
     uploads: int = 0  # an uploader is emptied by giving it a new key
     drawn: set[str | None] = field(default_factory=set)  # the widgets that the browser reports
+    echoes: dict[str, list[Any]] = field(default_factory=dict)  # what a lagging widget may show
     listeners: dict[str, Listener] = field(default_factory=dict)  # by component
     memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
@@ -80,7 +81,14 @@ def begin() -> None:
         current().drawn = {user_key_from_element_id(widget.id) for widget in sent}
         if any(widget.trigger_value for widget in sent):  # a button, with or without a callback
             current().touched = True
+    if not _browser_is_behind():
+        current().echoes.clear()
     read_messages()
+
+
+def _browser_is_behind() -> bool:
+    """Whether it sent this request before it heard the last answer, with its new address."""
+    return st.query_params.to_dict() != current().query
 
 
 def current() -> Session:
@@ -117,19 +125,16 @@ def open_tab(tab: str) -> None:
 
 def listen(key: str, read: Callable[[Any], None]) -> int:
     """Gives the last turn read. What was sent to an earlier session is in the address by now."""
-    return current().listeners.setdefault(key, Listener(read, _last_turn(key))).turn
+    sent = max((message["turn"] for message in _outbox(key)), default=0)
+    return current().listeners.setdefault(key, Listener(read, sent)).turn
 
 
 def read_messages() -> None:
-    """With a new message, the unanswered ones before it are read again.
-
-    The browser sent its boxes as they were before those, and their callbacks have just undone them.
-    """
     for key, listener in list(current().listeners.items()):
-        if (last := _last_turn(key)) > listener.turn:
-            for message in _outbox(key):
+        for message in _outbox(key):
+            if message["turn"] > listener.turn:
                 listener.read(message["body"])
-            listener.turn = last
+                listener.turn = message["turn"]
 
 
 def after_messages(callback: Callable[..., None]) -> Callable[..., None]:
@@ -146,10 +151,6 @@ def _outbox(key: str) -> list[dict[str, Any]]:
     return st.session_state.get(key, {}).get("outbox") or []
 
 
-def _last_turn(key: str) -> int:
-    return max((message["turn"] for message in _outbox(key)), default=0)
-
-
 def showing(
     key: str, value: Any, on_change: Callable[[Any], None], loads_late: bool = True
 ) -> dict[str, Any]:
@@ -158,12 +159,22 @@ def showing(
     Until its script has loaded, a widget is sent its value at every run, or it would start empty.
     Streamlit keeps a callback after its widget has gone, so none may hold a viewer's table.
     """
+
+    def changed() -> None:
+        sent = st.session_state[key]
+        if _browser_is_behind() and sent in current().echoes.get(key, []):
+            return update()  # the viewer did not touch it: it has yet to hear of its new value
+        current().echoes.pop(key, None)
+        return on_change(sent)
+
     if refusal := current().refused.get(key):
         value = refusal.value
+    if (before := st.session_state.get(key, value)) != value:
+        current().echoes.setdefault(key, []).extend([before, value])
     unseen = loads_late and key not in current().drawn
-    if unseen or key not in st.session_state or st.session_state[key] != value:
+    if unseen or key not in st.session_state or before != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": changed}
 
 
 def bound(name: str) -> dict[str, Any]:
