@@ -9,7 +9,7 @@ from movieclf.exercise import GENRES
 from movieclf.teaching.films import EXAMPLE_FILMS, TEST_FILMS, Film, film_headline
 from movieclf.teaching.frames import Frames
 from movieclf.text.notation import mark
-from movieclf.ui import comparison, lessons, markup, session
+from movieclf.ui import comparison, lessons, markup, session, wiring
 from movieclf.ui.picture import Painter, Picture
 from movieclf.ui.state import MAX_SCENES, State
 from movieclf.ui.widgets import drawer, format_picker, layout, number_box, refusals
@@ -62,7 +62,7 @@ def _settings(state: State, dtype: str) -> None:
 
     counts = state.fights, state.kisses
     loaded = next((label for label, f in FILMS.items() if (f.fights, f.kisses) == counts), None)
-    chosen = session.showing("known film", loaded, load)
+    chosen = wiring.showing("known film", loaded, load)
     st.selectbox("A film from the exercise", list(FILMS), None, placeholder="Choose one", **chosen)
     format_picker(dtype)
     if not state.present:

@@ -8,7 +8,7 @@ from movieclf.diagnosis.plain_text import laid_out
 from movieclf.diagnosis.report import Report
 from movieclf.diagnosis.row import Row
 from movieclf.teaching import worked
-from movieclf.ui import markup, session
+from movieclf.ui import markup, session, wiring
 from movieclf.ui.state import State
 from movieclf.ui.widgets import download, drawer, explaining_errors, safe
 
@@ -31,7 +31,7 @@ def show(state: State, report: Report, row: Row) -> None:
 
 
 def _check(report: Report, answer: str) -> None:
-    st.text_area("What your code printed for these scores", **session.bound("answer"))
+    st.text_area("What your code printed for these scores", **wiring.bound("answer"))
     if not answer.strip():
         return
     check = check_answer(report.scores, answer, report.setup.temperature)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from movieclf.teaching.examples import EXAMPLES
 from movieclf.text.notation import listed
-from movieclf.ui import components, film, history, link, markup, session, vector
+from movieclf.ui import components, film, history, link, markup, session, vector, wiring
 from movieclf.ui.state import TABS, State
 from movieclf.ui.train import tab as train
 from movieclf.ui.widgets import safe
@@ -17,7 +17,7 @@ VIEWS = {"film": film.show, "vector": vector.show, "train": train.show}
 
 
 def main() -> None:
-    session.begin()
+    wiring.begin()
     state, mine = history.begin(), session.current()
     if state.tab == "film":  # first, as a pause between elements makes the browser draw twice
         film.worked_out(state)
@@ -29,7 +29,8 @@ def main() -> None:
     with st.container():  # always there, so that a message does not move the tabs to a new place
         for problem in mine.problems[:8]:
             st.warning(safe(problem))
-    chosen = session.showing("tab", TABS[state.tab], _open_tab, loads_late=False)
+    # Tabs report nothing until they are clicked, and sending their value again could undo a click.
+    chosen = wiring.showing("tab", TABS[state.tab], _open_tab, loads_late=False)
     tabs = dict(zip(TABS, st.tabs(list(TABS.values()), **chosen), strict=True))
     history.keep()
     with tabs[state.tab]:

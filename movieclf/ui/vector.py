@@ -15,7 +15,17 @@ from movieclf.teaching.examples import EXAMPLES, Example
 from movieclf.text.errors import InputError
 from movieclf.text.names import unique_names
 from movieclf.text.notation import counted
-from movieclf.ui import capacity, comparison, findings, history, lessons, link, markup, session
+from movieclf.ui import (
+    capacity,
+    comparison,
+    findings,
+    history,
+    lessons,
+    link,
+    markup,
+    session,
+    wiring,
+)
 from movieclf.ui.packing import ScoreFile
 from movieclf.ui.picture import Painter, failures
 from movieclf.ui.state import MAX_NAMES, State
@@ -92,7 +102,7 @@ def _input(state: State) -> None:
         st.html(markup.prose(state.x.name) + markup.note(f"Shape {state.x.scores.values.shape}"))
         st.button("Clear the file", on_click=_clear)
     else:
-        st.text_area("Input vector", height=100, **session.showing("x", state.x, _enter))
+        st.text_area("Input vector", height=100, **wiring.showing("x", state.x, _enter))
 
 
 def _settings(state: State, scores: Scores | None) -> None:
@@ -100,7 +110,7 @@ def _settings(state: State, scores: Scores | None) -> None:
         hint = "Paste a list, a printed tensor or spreadsheet cells, then press Ctrl+Enter."
         lost = "" if history.survives_a_reload("x") else "These numbers will not survive a reload."
         st.html(markup.note(hint, lost))
-        preset = session.showing("preset", state.x if state.x in PRESETS else None, _enter)
+        preset = wiring.showing("preset", state.x if state.x in PRESETS else None, _enter)
         st.pills("Try", PRESETS, size="small", **preset)
     named = scores.format if scores else None
     format_picker(state.dtype or (named or DEFAULT_FORMAT).name)
@@ -117,12 +127,10 @@ def _settings(state: State, scores: Scores | None) -> None:
             "Class names",
             max_chars=MAX_NAMES,
             placeholder="cat, dog, bird",
-            **session.bound("names"),
+            **wiring.bound("names"),
         )
         when = {"once": "once, at the end", "stepwise": "at every addition"}
-        more.radio(
-            "Round the sum", list(when), format_func=when.__getitem__, **session.bound("sum")
-        )
+        more.radio("Round the sum", list(when), format_func=when.__getitem__, **wiring.bound("sum"))
 
 
 def _question(example: Example) -> None:

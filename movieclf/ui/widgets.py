@@ -16,7 +16,7 @@ from movieclf.core.formats import FORMATS
 from movieclf.text.errors import InputError, quoted
 from movieclf.text.markdown import markdown_text
 from movieclf.text.notation import exact
-from movieclf.ui import components, link, session
+from movieclf.ui import components, link, session, wiring
 from movieclf.ui.charts import Chart
 from movieclf.ui.state import State
 
@@ -99,7 +99,7 @@ def number_box(
         session.current().refused.pop(key, None)
         return accept(value) if accept else session.update(**{key: value})
 
-    shown = session.showing(key, None if value is None else float(value), typed)
+    shown = wiring.showing(key, None if value is None else float(value), typed)
     st.number_input(safe(label), value=None, step=step, format="%g", **shown, **options)
 
 
@@ -137,7 +137,7 @@ def draw(chart: Chart, key: str, stretch: bool = False) -> None:
 
 
 def format_picker(shown: str) -> None:
-    on_change = session.showing("dtype", shown, lambda name: session.update(dtype=name))
+    on_change = wiring.showing("dtype", shown, lambda name: session.update(dtype=name))
     st.segmented_control(
         "Format", list(FORMATS), required=True, width="stretch", size="small", **on_change
     )

@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from movieclf.ui import session
+from movieclf.ui import wiring
 
 
 def mount(
@@ -19,10 +19,10 @@ def mount(
 ) -> None:
     """Messages are numbered, and `turn` tells the script the last one that this data reflects."""
     key = key or name
-    turn = session.listen(key, on_message) if on_message else 0
+    turn = wiring.listen(key, on_message) if on_message else 0
     component = st.components.v2.component(name, js=_script(name), isolate_styles=False)
     text = json.dumps(data | {"turn": turn}, separators=(",", ":"))  # Streamlit would do it twice
-    component(key=key, data=text.encode(), on_outbox_change=session.read_messages)
+    component(key=key, data=text.encode(), on_outbox_change=wiring.read_messages)
 
 
 @cache

@@ -14,7 +14,7 @@ from movieclf.tables.study import Study
 from movieclf.text.errors import InputError
 from movieclf.text.names import find_column
 from movieclf.text.notation import counted, number
-from movieclf.ui import capacity, markup, session
+from movieclf.ui import capacity, markup, session, wiring
 from movieclf.ui.train import files
 from movieclf.ui.widgets import download, drawer, explaining_errors, progress, safe, uploader
 
@@ -124,7 +124,7 @@ def _batch(model: Model) -> None:
         _predictions(study, "Download the second file's results")
     with st.container(horizontal=True):
         for i, label in enumerate(labels):
-            chosen = session.showing(f"match {i}", matched[i], partial(_match, model, matched, i))
+            chosen = wiring.showing(f"match {i}", matched[i], partial(_match, model, matched, i))
             st.selectbox(safe(f"For {label}"), ["", *names], width=180, **chosen)
 
 

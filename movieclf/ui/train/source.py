@@ -11,7 +11,7 @@ from movieclf.tables.samples import SAMPLES
 from movieclf.tables.study import Study, sample_study
 from movieclf.text.errors import InputError, quoted
 from movieclf.text.notation import counted
-from movieclf.ui import capacity, components, history, markup, session
+from movieclf.ui import capacity, components, history, markup, session, wiring
 from movieclf.ui.state import UPLOAD, State
 from movieclf.ui.train import files
 from movieclf.ui.widgets import drawer, safe, uploader
@@ -34,7 +34,7 @@ def chooser(state: State) -> None:
     if own := state.films if state.table == UPLOAD else session.current().shelf.get(UPLOAD):
         titles[UPLOAD] = own.name or "The table from the link"
     table = _table_in_use(state)
-    chosen = session.showing(f"table {titles.get(UPLOAD)}", table, _take_from_the_shelf)
+    chosen = wiring.showing(f"table {titles.get(UPLOAD)}", table, _take_from_the_shelf)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox("Table", list(titles), format_func=titles.__getitem__, **chosen)
         if state.films and not state.present:
@@ -107,7 +107,7 @@ def _try(study: Study) -> None:
         _use(UPLOAD, study)
 
 
-@session.after_messages
+@wiring.after_messages
 def _answer(genre: str | None) -> None:
     mine = session.current()
     if pending := mine.pending:
@@ -124,7 +124,7 @@ def _dismiss() -> None:
     session.update()
 
 
-@session.after_messages
+@wiring.after_messages
 def _take_from_the_shelf(name: str) -> None:
     _use(name, session.current().shelf.get(name))
 
@@ -138,7 +138,7 @@ def _use(table: str, study: Study | None) -> None:
     session.update(table=table, films=study, film=None, at=None, axes=None, step=None)
 
 
-@session.after_messages
+@wiring.after_messages
 def _discard() -> None:
     mine = session.current()
     table = State.table if mine.state.table == UPLOAD else mine.state.table
@@ -162,10 +162,10 @@ def _role_pickers(study: Study) -> None:
         return
     names, choice = study.sheet.names, study.firm_choice
     key = hash(tuple(names))
-    counts = session.showing(f"counts {key}", list(choice.counts or ()), partial(_pick, "counts"))
+    counts = wiring.showing(f"counts {key}", list(choice.counts or ()), partial(_pick, "counts"))
     st.multiselect("Count columns", names, **counts)
     for role in "genre", "title":
-        chosen = session.showing(f"{role} {key}", getattr(choice, role), partial(_pick, role))
+        chosen = wiring.showing(f"{role} {key}", getattr(choice, role), partial(_pick, role))
         label = f"{role.capitalize()} column"
         st.selectbox(label, ["", *names], format_func=lambda name: name or "(none)", **chosen)
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from movieclf.learning import reasons
 from movieclf.tables.study import Study
-from movieclf.ui import components, link, markup, session
+from movieclf.ui import components, link, markup, session, wiring
 from movieclf.ui.charts.training import MOST_FILMS
 from movieclf.ui.state import State
 from movieclf.ui.train import files, results, source
@@ -135,7 +135,7 @@ def _film_picker(scene: Scene) -> None:
     films += [] if current in (None, *films) else [current or 0]
     labels = {f"{table.title(film)} (row {table.row_numbers[film]})": film for film in films}
     label = next((text for text, film in labels.items() if film == current), None)
-    chosen = session.showing("film", label, lambda text: _choose(labels.get(text)))
+    chosen = wiring.showing("film", label, lambda text: _choose(labels.get(text)))
     st.selectbox("Film", list(labels), index=None, placeholder="Counts of your own", **chosen)
 
 
@@ -154,7 +154,7 @@ def _axis_pickers(scene: Scene) -> None:
         session.update(axes=tuple(turned))
 
     for side, label in enumerate(("Across", "Up")):
-        st.selectbox(label, names, **session.showing(label, names[axes[side]], partial(turn, side)))
+        st.selectbox(label, names, **wiring.showing(label, names[axes[side]], partial(turn, side)))
 
 
 def _count_boxes(scene: Scene) -> None:
